@@ -1,0 +1,13 @@
+"""The failures that framesift explains in one line."""
+
+
+class FramesiftError(Exception):
+    """A failure whose message is fit to show to a user."""
+
+
+class VideoError(FramesiftError):
+    """A file cannot be used as a video. The message names the file and the cause."""
+
+
+class ModelError(FramesiftError):
+    """A model cannot be loaded or run. The message names the model and what to do."""

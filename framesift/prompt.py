@@ -1,0 +1,79 @@
+"""Frames, their times and a question, as chat messages.
+
+Each frame goes in as an image after its time. Given a "video" instead, processors resample the
+frames, blend them in pairs and assume that they are evenly spaced.
+"""
+
+import base64
+import io
+import math
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from PIL import Image
+
+MAX_PIXELS = 640 * 360  # 220 tokens a frame for Qwen3-VL, where 1080p would cost 2,040
+
+Style = Literal["transformers", "openai"]
+
+
+def build_messages(
+    images: Sequence[Image.Image],
+    times: Sequence[float],
+    question: str,
+    *,
+    style: Style = "transformers",
+    max_pixels: int = MAX_PIXELS,
+) -> list[dict[str, Any]]:
+    """Return one user message: each frame after its time in seconds, then the question.
+
+    Frames of more than `max_pixels` are scaled down. The "transformers" style holds PIL images,
+    and the "openai" style holds JPEG data URLs.
+    """
+    if style not in _IMAGE_PARTS:
+        raise ValueError(f"style must be one of {', '.join(_IMAGE_PARTS)}, not {style!r}")
+    if len(images) != len(times):
+        raise ValueError(f"each image needs one time, but got {len(images)} and {len(times)}")
+
+    content: list[dict[str, Any]] = []
+    for image, label in zip(images, label_times(times), strict=True):
+        content.append({"type": "text", "text": label})
+        content.append(_IMAGE_PARTS[style](shrink(image, max_pixels)))
+    content.append({"type": "text", "text": question})
+    return [{"role": "user", "content": content}]
+
+
+def label_times(times: Sequence[float]) -> list[str]:
+    """Return labels such as "<12.3 seconds>", with as few decimals as tell the times apart."""
+    for decimals in range(1, 7):
+        labels = [f"<{time:.{decimals}f} seconds>" for time in times]
+        if len(set(labels)) == len(set(times)):
+            break
+    return labels
+
+
+def shrink(image: Image.Image, max_pixels: int) -> Image.Image:
+    """Return the image in RGB and in its own shape, with an area of at most `max_pixels`."""
+    if max_pixels < 1:
+        raise ValueError(f"max_pixels must be at least 1, not {max_pixels}")
+    if image.mode != "RGB":
+        image = image.convert("RGB")
+    if image.width * image.height <= max_pixels:
+        return image
+    scale = math.sqrt(max_pixels / (image.width * image.height))
+    width, height = (min(max(int(side * scale), 1), max_pixels) for side in image.size)
+    return image.resize((width, height), Image.Resampling.LANCZOS)
+
+
+def _transformers_part(image: Image.Image) -> dict[str, Any]:
+    return {"type": "image", "image": image}
+
+
+def _openai_part(image: Image.Image) -> dict[str, Any]:
+    jpeg = io.BytesIO()
+    image.save(jpeg, "JPEG", quality=90)
+    url = "data:image/jpeg;base64," + base64.b64encode(jpeg.getvalue()).decode()
+    return {"type": "image_url", "image_url": {"url": url}}
+
+
+_IMAGE_PARTS = {"transformers": _transformers_part, "openai": _openai_part}

@@ -1,0 +1,78 @@
+"""Which model to use, with which settings. Each is loaded once."""
+
+import functools
+import os
+import threading
+from typing import TYPE_CHECKING
+
+from framesift.prompt import MAX_PIXELS
+
+if TYPE_CHECKING:
+    from framesift.vlm.local import LocalModel
+
+SMALL_MODEL = "HuggingFaceTB/SmolVLM2-256M-Video-Instruct"
+
+# Gigabytes for the weights in half precision, with room for a batch of answers. Largest first.
+GPU_MODELS = {
+    "Qwen/Qwen3-VL-8B-Instruct": 22,
+    "Qwen/Qwen3-VL-4B-Instruct": 13,
+    "Qwen/Qwen3-VL-2B-Instruct": 7,
+}
+
+_loaded: dict[str, "LocalModel"] = {}
+_loading = threading.Lock()
+
+
+def default_model_name() -> str:
+    """Return FRAMESIFT_MODEL, or else the largest model that suits this machine."""
+    return os.environ.get("FRAMESIFT_MODEL") or largest_model_within(_free_gpu_gigabytes())
+
+
+def largest_model_within(gpu_gigabytes: float) -> str:
+    """Return the largest Qwen3-VL that fits, or the small model if none does."""
+    return next((name for name, need in GPU_MODELS.items() if need <= gpu_gigabytes), SMALL_MODEL)
+
+
+def load_model(name: str | os.PathLike[str] | None = None) -> "LocalModel":
+    """Return the model with this Hub name or in this folder, loading it on the first call."""
+    name = os.fspath(name or default_model_name())
+    if name not in _loaded:  # a loaded model never waits for another's download
+        with _loading:
+            if name not in _loaded:
+                _loaded[name] = _load(name)
+    return _loaded[name]
+
+
+def _load(name: str) -> "LocalModel":
+    max_pixels = _whole_setting("FRAMESIFT_MAX_PIXELS", MAX_PIXELS, minimum=64 * 64)
+    cache_megabytes = _whole_setting("FRAMESIFT_VISION_CACHE_MB", 1024, minimum=0)
+
+    from framesift.vlm.checkpoint import load_checkpoint
+    from framesift.vlm.local import LocalModel
+
+    network, processor = load_checkpoint(name, device_map=os.environ.get("FRAMESIFT_DEVICE_MAP"))
+    return LocalModel(
+        name, network, processor, max_pixels=max_pixels, cache_bytes=cache_megabytes * 2**20
+    )
+
+
+def _whole_setting(variable: str, default: int, *, minimum: int) -> int:
+    value = os.environ.get(variable) or str(default)
+    if not value.isdecimal() or int(value) < minimum:
+        raise ValueError(f"{variable} must be a whole number of at least {minimum}, not {value!r}")
+    return int(value)
+
+
+@functools.cache  # loading the default takes memory, which must not change the default
+def _free_gpu_gigabytes() -> float:
+    import torch
+
+    from framesift.devices import find_device
+
+    match find_device().type:
+        case "cuda":
+            return torch.cuda.mem_get_info()[0] / 1e9
+        case "mps":
+            return torch.mps.recommended_max_memory() / 1e9
+        case _:
+            return 0

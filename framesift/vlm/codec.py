@@ -1,0 +1,56 @@
+"""Requests to tokens, and tokens to text. All of it runs on the CPU, outside the door."""
+
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+from numpy.typing import NDArray
+
+from framesift.prompt import build_messages
+from framesift.vlm.interface import Request
+
+
+class Codec:
+    """A processor and its chat template, safe to share among threads."""
+
+    def __init__(self, processor: Any, image_options: dict[str, Any], max_pixels: int) -> None:
+        self._processor = processor
+        self._image_options = image_options
+        self._max_pixels = max_pixels
+        self._template_options = {"add_generation_prompt": True}
+        if "enable_thinking" in str(processor.chat_template):  # other templates warn about it
+            self._template_options["enable_thinking"] = False
+        self._lock = threading.Lock()  # padding is a setting that a call writes to the tokenizer
+
+    def render(self, request: Request) -> str:
+        """Return the prompt as text."""
+        messages = self._messages(request)
+        return str(self._processor.apply_chat_template(messages, **self._template_options))
+
+    def encode(self, requests: Sequence[Request]) -> dict[str, NDArray[Any]]:
+        """Return the network's inputs, padded on the left so that the answers start together."""
+        conversations = [self._messages(request) for request in requests]
+        with self._lock:
+            inputs = self._processor.apply_chat_template(
+                conversations,
+                tokenize=True,
+                sanitize_control_tokens=True,
+                return_dict=True,
+                return_tensors="pt",
+                processor_kwargs={"padding": True, "padding_side": "left", **self._image_options},
+                **self._template_options,
+            )
+        return {name: tensor.numpy() for name, tensor in inputs.items()}
+
+    def decode(self, tokens: Sequence[int], *, finished: bool) -> str:
+        """Return the text so far, holding back a character whose last bytes are yet to come."""
+        with self._lock:
+            text: str = self._processor.tokenizer.decode(
+                tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False
+            )
+        return (text if finished else text.rstrip("\N{REPLACEMENT CHARACTER}")).strip()
+
+    def _messages(self, request: Request) -> list[dict[str, Any]]:
+        return build_messages(
+            request.images, request.times, request.question, max_pixels=self._max_pixels
+        )

@@ -1,0 +1,54 @@
+"""The one way to the network: a job goes in, and events come out.
+
+On ZeroGPU the far side is a forked process whose memory is thrown away and whose exceptions lose
+their words. So all of this is plain picklable data, and what is worth keeping comes back.
+"""
+
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from typing import Any
+
+from numpy.typing import NDArray
+from PIL import Image
+
+
+@dataclass(frozen=True)
+class Job:
+    """A batch of prompts. Frames go by key, and each key is in `features` or in `new_frames`."""
+
+    inputs: dict[str, NDArray[Any]]  # the processor's output, padded on the left
+    frame_keys: list[str]  # in the order of the prompts' placeholders
+    features: dict[str, bytes]
+    new_frames: dict[str, Image.Image]
+    max_new_tokens: int
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """A new frame's vision features, for the caller to keep."""
+
+    key: str
+    features: bytes
+
+
+@dataclass(frozen=True)
+class Step:
+    """The next token of every prompt. A finished answer gets padding."""
+
+    tokens: list[int]
+
+
+@dataclass(frozen=True)
+class Busy:
+    """No news. A generator can be closed only at a yield, so the door never goes long without."""
+
+
+@dataclass(frozen=True)
+class Failed:
+    """The job ended in an error."""
+
+    reason: str
+
+
+Event = Encoded | Step | Busy | Failed
+Door = Callable[[Job], Generator[Event, None, None]]

@@ -1,0 +1,64 @@
+"""What every kind of model takes and gives."""
+
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from PIL import Image
+
+MAX_NEW_TOKENS = 256
+
+
+@dataclass(frozen=True)
+class Request:
+    """A question about some frames, whose `times` are in seconds."""
+
+    images: Sequence[Image.Image]
+    times: Sequence[float]
+    question: str
+
+    def __post_init__(self) -> None:
+        if not self.images:
+            raise ValueError("images must hold at least one frame")
+        if not self.question.strip():
+            raise ValueError("question must not be empty")
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What a model said, or has said so far. The text is untrusted: show it as plain text."""
+
+    text: str
+    model: str
+    prompt_tokens: int
+    answer_tokens: int = 0
+    seconds: float = 0.0  # from the request to the latest token, without loading the model
+    finished: bool = False
+    truncated: bool = False  # cut off at the token limit
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
+class Progress:
+    """The state of a batch: one answer a request. The frames are read before any text comes."""
+
+    answers: tuple[Answer, ...]
+    frames_read: int
+    frames_total: int  # distinct frames: one that several requests share counts once
+
+
+class Model(Protocol):
+    """Anything that answers requests."""
+
+    name: str
+    max_pixels: int  # larger frames are scaled down, so there is no use in decoding them larger
+
+    def stream(
+        self, requests: Sequence[Request], *, max_new_tokens: int = MAX_NEW_TOKENS
+    ) -> Generator[Progress, None, None]:
+        """Answer the requests together. Each text only grows, and closing stops the work."""
+
+    def prompt_text(self, request: Request) -> str:
+        """Return what the model is sent, with a placeholder for each frame."""

@@ -35,6 +35,8 @@ def load_checkpoint(name: str, *, device_map: str | None = None) -> tuple[Any, A
         raise ModelError(f"Cannot load the model {name}: {_explain(error)}") from error
     if not processor.chat_template:
         raise ModelError(f"Cannot use the model {name}: it has no chat template.")
+    tokenizer = processor.tokenizer
+    tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token  # a batch needs padding
     return network, processor
 
 

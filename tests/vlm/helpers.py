@@ -1,0 +1,44 @@
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from framesift.prompt import shrink
+from framesift.vlm import Request
+
+
+def noise(seed, size=(96, 64)):
+    width, height = size
+    return Image.fromarray(np.random.default_rng(seed).integers(0, 256, (height, width, 3), "u1"))
+
+
+def request_for(*seeds, question="What happens?", size=(96, 64)):
+    return Request([noise(seed, size) for seed in seeds], [float(s) for s in seeds], question)
+
+
+def answers_to(model, *requests, max_new_tokens=8):
+    *_, last = model.stream(requests, max_new_tokens=max_new_tokens)
+    return last.answers
+
+
+def record_jobs(model):
+    """Return a list that gains each job that goes through the model's door."""
+    jobs, door = [], model.door
+
+    def recording_door(job):
+        jobs.append(job)
+        yield from door(job)
+
+    model.door = recording_door
+    return jobs
+
+
+@dataclass
+class Picks:
+    """As much of a Selection as a model needs."""
+
+    frames: list
+    times: list
+
+    def images(self, *, max_pixels):
+        return [shrink(frame, max_pixels) for frame in self.frames]

@@ -1,0 +1,125 @@
+"""Streaming, stopping, failing and the door."""
+
+import pickle
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import torch
+
+from framesift.errors import ModelError
+from framesift.vlm import Request
+from framesift.vlm.cache import FeatureCache
+from framesift.vlm.door import Step
+from framesift.vlm.local import LocalModel
+from tests.vlm.helpers import answers_to, noise, record_jobs, request_for
+
+
+def test_rows_end_on_their_own_and_text_only_grows(model, processor):
+    tokenizer = processor.tokenizer
+    short = tokenizer.encode(" é!<|im_end|><|endoftext|>")
+    long = tokenizer.encode("a 猫b")
+
+    def scripted_door(job):
+        yield from (Step(list(step)) for step in zip(short, long, strict=True))
+
+    model.door = scripted_door
+    steps = list(model.stream([request_for(1), request_for(2)], max_new_tokens=6))
+    assert [step.answers[0].text for step in steps] == ["", "", "é", "é!", "é!", "é!"]
+    assert [step.answers[1].text for step in steps] == ["a", "a", "a", "a", "a 猫", "a 猫b"]
+    endings = [(a.answer_tokens, a.finished, a.truncated) for a in steps[-1].answers]
+    assert endings == [(5, True, False), (6, True, True)]
+
+
+def test_progress_counts_distinct_frames(model):
+    answers_to(model, request_for(1))
+    steps = list(model.stream([request_for(1, 2), request_for(2, 3)], max_new_tokens=1))
+    assert {(step.frames_read, step.frames_total) for step in steps} - {(1, 3)} == {(2, 3), (3, 3)}
+
+
+def test_the_door_needs_only_pickles_and_the_caller_keeps_the_features(model, network, processor):
+    jobs = []
+
+    def door_to_a_fresh_worker(job):
+        jobs.append(job)
+        for event in LocalModel("worker", network, processor).door(pickle.loads(pickle.dumps(job))):
+            yield pickle.loads(pickle.dumps(event))
+
+    model.door = door_to_a_fresh_worker
+    first, second = (answers_to(model, request_for(1, 2))[0] for _ in range(2))
+    assert first.text == second.text != ""
+    assert [(len(job.new_frames), len(job.features)) for job in jobs] == [(2, 0), (0, 2)]
+    assert b"torch" not in pickle.dumps(jobs)
+
+
+def test_closing_stops_a_job_that_waits_and_one_in_the_middle_of_a_frame(model, network):
+    block, entered = network.model.visual.blocks[0], threading.Event()
+
+    def encode_for_ever(*args, **kwargs):
+        entered.set()
+        while True:
+            block(*args, **kwargs)
+
+    network.model.visual.blocks[1].forward = encode_for_ever
+    running, waiting = model.stream([request_for(1)]), model.stream([request_for(2)])
+    next(running)
+    entered.wait()
+    next(waiting)
+    waiting.close()
+    running.close()
+
+    del network.model.visual.blocks[1].forward
+    assert "framesift-vlm" not in [thread.name for thread in threading.enumerate()]
+    assert answers_to(model, request_for(1))[0].finished
+
+
+def test_threads_get_their_own_answers(model):
+    requests = [request_for(seed, seed + 1, question="Why?" * seed) for seed in range(1, 7)]
+    with ThreadPoolExecutor(6) as pool:
+        at_once = list(pool.map(lambda request: answers_to(model, request)[0].text, requests))
+    assert at_once == [answers_to(model, request)[0].text for request in requests]
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        pytest.param(Request([noise(0, (640, 360))] * 5000, range(5000), "Why?"), id="far over"),
+        pytest.param(Request([noise(0)] * 190, range(190), "Why?"), id="over by its labels"),
+    ],
+)
+def test_overflowing_the_context_says_what_to_lower(model, request_):
+    jobs = record_jobs(model)
+    with pytest.raises(ModelError, match=r"tiny holds 4,096 tokens.*Lower the number of frames"):
+        answers_to(model, request_)
+    assert not jobs
+
+
+@pytest.mark.parametrize(
+    ("fail", "words"),
+    [
+        pytest.param(lambda: torch.empty(2**60, dtype=torch.uint8), "memory. Lower", id="memory"),
+        pytest.param(lambda: 1 / 0, "ZeroDivisionError: division by zero", id="anything else"),
+    ],
+)
+def test_a_failure_keeps_its_words_and_the_model_carries_on(model, network, fail, words):
+    failing = network.register_forward_pre_hook(lambda *_: fail())
+    with pytest.raises(ModelError, match=f"tiny could not answer.*{words}"):
+        answers_to(model, request_for(1))
+    failing.remove()
+    assert answers_to(model, request_for(1))[0].finished
+
+
+def test_a_cache_too_small_for_the_frames_changes_no_answer(model, network, processor):
+    forgetful = LocalModel("tiny", network, processor, cache_bytes=0)
+    request = request_for(1, 2)
+    assert answers_to(forgetful, request)[0].text == answers_to(model, request)[0].text
+    assert forgetful.cache.held_bytes == 0
+
+
+def test_the_cache_drops_the_least_recently_used():
+    cache = FeatureCache(max_bytes=10)
+    for key in "abb":
+        cache.add(key, b"1234")
+    cache.find("a")
+    cache.add("c", b"1234")
+    assert (list(cache.find("abc")), cache.held_bytes) == (["a", "c"], 8)

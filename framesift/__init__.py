@@ -1,0 +1,22 @@
+"""Pick the frames that a vision-language model should see."""
+
+from .analysis import Video
+from .backbones import BACKBONES
+from .errors import FramesiftError, ModelError, VideoError
+from .selection import Selection, select
+from .selectors import SAMPLERS
+from .vlm import Answer, ask, caption
+
+__all__ = [
+    "BACKBONES",
+    "SAMPLERS",
+    "Answer",
+    "FramesiftError",
+    "ModelError",
+    "Selection",
+    "Video",
+    "VideoError",
+    "ask",
+    "caption",
+    "select",
+]

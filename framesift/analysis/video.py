@@ -1,0 +1,118 @@
+"""`Video`: one video's scan and features, each computed once."""
+
+import os
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL import Image
+
+from ..backbones import HSV, Embedder, Features, unit_length
+from ..progress import report
+from ..video import FramesInMemory, Source, Timeline, VideoFile, fit_area
+from .features import FeatureStore
+from .scan import Scan, scan
+
+
+class Video:
+    """A video file, or frames in memory with their `times` in seconds.
+
+    It keeps what samplers work out, so that further selections are instant. Threads may share it:
+    the scan and each backbone have a lock of their own, so a slow one holds up no other.
+    """
+
+    def __init__(
+        self,
+        source: str | os.PathLike[str] | Sequence[Any] | ArrayLike,
+        *,
+        times: ArrayLike | None = None,
+        embedder: Embedder | None = None,
+    ) -> None:
+        self.source: Source
+        if isinstance(source, str | os.PathLike) and times is None:
+            self.source = VideoFile(source)
+        elif times is not None and not isinstance(source, str | os.PathLike):
+            self.source = FramesInMemory(source, times)  # type: ignore[arg-type]
+        else:
+            raise ValueError("give either a path, or frames with times= in seconds")
+        self.name = self.source.name
+        self.header = self.source.header
+        self.embedder = embedder or Embedder()
+        self._scan: Scan | None = None
+        self._stores: dict[str, FeatureStore] = {}
+        self._locks: dict[str, threading.Lock] = {}
+
+    def __repr__(self) -> str:
+        return f"Video({self.name!r})"
+
+    @property
+    def timeline(self) -> Timeline:
+        """Every frame's true time. If the scan is wanted too, call it first: it finds both."""
+        return self.source.timeline
+
+    def scan(self) -> Scan:
+        """Return the one cheap look at every frame that serves the samplers without a network."""
+        with self._turn("Scanning"):
+            self._scan = self._scan or scan(self.source)
+            return self._scan
+
+    def features(self, backbone: str, indices: ArrayLike | None = None) -> Features:
+        """Return a unit vector for each of these frames, or for all. None is embedded twice."""
+        if backbone == HSV:
+            histograms = self.scan().histograms
+            return unit_length(histograms if indices is None else histograms[np.asarray(indices)])
+        store = self.feature_store(backbone)
+        wanted = np.arange(len(self.timeline)) if indices is None else np.asarray(indices, np.intp)
+        if not store.known[wanted].all():
+            with self._turn(backbone):
+                store.embed_missing(wanted, self.source, self.embedder)
+        return store.vectors if indices is None else store.vectors[wanted]
+
+    def has_features(self, backbone: str) -> bool:
+        """Say whether every frame's features are at hand, at no further cost."""
+        if backbone == HSV:
+            return self._scan is not None
+        return backbone in self._stores and bool(self._stores[backbone].known.all())
+
+    def feature_store(self, backbone: str) -> FeatureStore:
+        """Return what a network has made of this video so far, to save it or to restore it."""
+        return self._stores.setdefault(backbone, FeatureStore(backbone, len(self.timeline)))
+
+    def images(self, indices: Sequence[int], *, max_pixels: int | None = None) -> list[Image.Image]:
+        """Return exactly these frames, upright, shrunk to an area of `max_pixels` if larger."""
+        images = dict(self.iter_images(indices, max_pixels=max_pixels))
+        return [images[index] for index in indices]
+
+    def iter_images(
+        self, indices: Sequence[int], *, max_pixels: int | None = None
+    ) -> Iterator[tuple[int, Image.Image]]:
+        """Yield each frame's number and image in display order, holding one at a time."""
+        ascending = sorted(set(indices))
+        if outside := [index for index in ascending if not 0 <= index < len(self.timeline)]:
+            raise ValueError(
+                f"indices must be from 0 to {len(self.timeline) - 1}, got {outside[0]}"
+            )
+        with closing(self.source.frames_at(ascending)) as frames:
+            for done, (index, frame) in enumerate(zip(ascending, frames, strict=True), 1):
+                yield index, Image.fromarray(frame.pixels(fit_area(frame.size, max_pixels)))
+                report("Fetching frames", done, len(ascending))
+
+    @property
+    def nbytes(self) -> int:
+        """The memory that the scan and the features take."""
+        stores = sum(store.nbytes for store in list(self._stores.values()))
+        return stores + (self._scan.nbytes if self._scan else 0)
+
+    @contextmanager
+    def _turn(self, work: str) -> Iterator[None]:
+        """Wait for any other thread that is doing the same work, while staying stoppable."""
+        lock = self._locks.setdefault(work, threading.Lock())
+        while not lock.acquire(timeout=0.2):
+            report("Waiting", 0, None)
+        try:
+            yield
+        finally:
+            lock.release()

@@ -1,0 +1,17 @@
+"""Frames in, unit vectors out. Only `networks` imports torch, and only when one is used."""
+
+from .catalogue import BACKBONES, HSV, Backbone, Features, unit_length
+from .embedder import Embedder, embed, input_size
+from .hsv import hsv_histograms
+
+__all__ = [
+    "BACKBONES",
+    "HSV",
+    "Backbone",
+    "Embedder",
+    "Features",
+    "embed",
+    "hsv_histograms",
+    "input_size",
+    "unit_length",
+]

@@ -1,0 +1,38 @@
+"""The backbones that have a short name."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Features = NDArray[np.float32]  # one unit vector a row
+
+
+@dataclass(frozen=True)
+class Backbone:
+    """A way to describe a frame by a vector."""
+
+    title: str
+    description: str
+    model: str | None = None  # on the Hugging Face Hub; None needs no network
+    side: int = 224  # of the square that the whole frame is squashed to
+    reads_text: bool = False
+
+
+HSV = "hsv"
+BACKBONES = {
+    HSV: Backbone("Colour histogram", "Colours alone. Free, but blind to shape."),
+    "resnet18": Backbone(
+        "ResNet-18", "A small network on small frames: the quick one.", "timm/resnet18.a1_in1k", 128
+    ),
+    "resnet50": Backbone("ResNet-50", "The InfoShot paper's choice.", "timm/resnet50.a1_in1k"),
+    "siglip": Backbone(
+        "SigLIP", "Knows text as well as pictures. Slow.", "timm/ViT-B-16-SigLIP", reads_text=True
+    ),
+}
+
+
+def unit_length(vectors: ArrayLike) -> Features:
+    """Scale each row to length one."""
+    rows = np.asarray(vectors, np.float32)
+    return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-12))

@@ -1,0 +1,38 @@
+"""The one door to a backbone's network. Only picklable CPU data passes through it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ..video import Pixels, Size
+from .catalogue import BACKBONES, Features
+
+
+def embed(backbone: str, inputs: Pixels | list[str]) -> Features:
+    """Embed a batch of uint8 frames of the backbone's `input_size`, or a list of texts."""
+    from .networks import load_network
+
+    network = load_network(backbone)
+    return network.embed_texts(inputs) if isinstance(inputs, list) else network.embed_frames(inputs)
+
+
+def input_size(backbone: str) -> Size:
+    """Return the size at which a backbone takes frames."""
+    if listed := BACKBONES.get(backbone):
+        return listed.side, listed.side
+    from .networks import load_network
+
+    return load_network(backbone).size
+
+
+@dataclass(frozen=True)
+class Embedder:
+    """How a `Video` reaches its networks. Replace it to run them elsewhere, as ZeroGPU must."""
+
+    embed: Callable[[str, Pixels | list[str]], Features] = embed
+    batch_bytes: int | None = None  # of frames in one call; None suits the local device
+
+    def batch_frames(self, size: Size) -> int:
+        """Return how many frames of this size to send in one call."""
+        from .networks import local_batch_bytes
+
+        return max(1, (self.batch_bytes or local_batch_bytes()) // (size[0] * size[1] * 3))

@@ -1,0 +1,37 @@
+"""The `framesift` command. Each module adds its subcommands and imports heavy code only to run."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+
+from . import answering, app, selecting, synflash
+from .terminal import EXPLAINED_ERRORS, complain, progress_bars
+
+INTERRUPTED = 130
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="framesift", description="Pick the frames that a vision-language model should see."
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for module in selecting, answering, app, synflash:
+        module.add_commands(commands)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status."""
+    arguments = build_parser().parse_args(argv)
+    try:
+        with progress_bars():
+            return int(arguments.run(arguments) or 0)
+    except BrokenPipeError:  # as after `| head`; Python would complain again when it flushes
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except EXPLAINED_ERRORS as error:
+        complain(error)
+        return 1
+    except KeyboardInterrupt:
+        return INTERRUPTED

@@ -1,0 +1,52 @@
+"""`framesift ask` and `framesift caption`."""
+
+import argparse
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from ..selection import select
+from ..vlm import CAPTION_PROMPTS, MAX_NEW_TOKENS, Answer, ask, caption
+from .options import Commands, add_selection_options, chosen_sampler
+from .selecting import warn_of_damage
+from .terminal import printable
+
+
+def add_commands(commands: Commands) -> None:
+    asking = commands.add_parser("ask", help="ask a model about a video's picked frames")
+    captioning = commands.add_parser("caption", help="have a model describe a video")
+    for parser in asking, captioning:
+        parser.add_argument("video", type=Path, metavar="VIDEO")
+        add_selection_options(parser)
+        parser.add_argument("--model", metavar="M", help="a name on the Hub, or a folder")
+        parser.add_argument("--max-new-tokens", type=int, default=MAX_NEW_TOKENS, metavar="N")
+
+    asking.add_argument("question", metavar="QUESTION")
+    asking.set_defaults(run=lambda given: run(given, partial(ask, question=given.question)))
+
+    wording = captioning.add_mutually_exclusive_group()
+    wording.add_argument("--style", choices=CAPTION_PROMPTS, default="short")
+    wording.add_argument("--prompt", help="your own words in place of a style's")
+    captioning.set_defaults(
+        run=lambda given: run(given, partial(caption, style=given.style, prompt=given.prompt))
+    )
+
+
+def run(arguments: argparse.Namespace, answer_for: Callable[..., Answer]) -> None:
+    sampler = chosen_sampler(arguments)
+    picks = select(arguments.video, k=arguments.k, fps=arguments.fps, sampler=sampler)
+    warn_of_damage(picks)
+    answer = answer_for(
+        picks,
+        model=arguments.model,
+        max_new_tokens=arguments.max_new_tokens,
+        on_text=lambda text: print(printable(text), end="", flush=True),
+    )
+    print(flush=True)
+    ending = "; cut off, so raise --max-new-tokens" if answer.truncated else ""
+    print(
+        f"{answer.model}: {len(picks)} frames, {answer.prompt_tokens} tokens in, "
+        f"{answer.answer_tokens} out, {answer.seconds:.1f} s{ending}",
+        file=sys.stderr,
+    )

@@ -1,0 +1,60 @@
+"""What commands show on a terminal: progress, errors, and text that came from outside."""
+
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from tqdm import tqdm
+
+from ..errors import FramesiftError
+from ..progress import reporting_to
+
+EXPLAINED_ERRORS = (FramesiftError, ValueError, OSError)
+QUIET_SECONDS = 1  # quicker work shows no bar
+
+
+def printable(text: object) -> str:
+    """Replace control characters, by which a file name or an answer could drive the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "\ufffd", str(text))
+
+
+def say(line: object) -> None:
+    """Print a result."""
+    tqdm.write(printable(line), sys.stdout)
+    sys.stdout.flush()
+
+
+def complain(message: object) -> None:
+    """Print one line to standard error."""
+    tqdm.write(f"framesift: {' '.join(printable(message).split())}", sys.stderr)
+
+
+def bar(**options: Any) -> "tqdm[Any]":
+    """Return a progress bar that shows only for long work, and only on a terminal."""
+    return tqdm(delay=QUIET_SECONDS, leave=False, disable=None, **options)
+
+
+@contextmanager
+def progress_bars() -> Iterator[None]:
+    """Show the library's progress, one bar a stage."""
+    current: tqdm[Any] | None = None
+    stage_shown = ""
+
+    def show(stage: str, done: int, total: int | None) -> None:
+        nonlocal current, stage_shown
+        if current is None or stage != stage_shown or done < current.n:
+            if current is not None:
+                current.close()
+            current, stage_shown = bar(desc=stage, total=total, unit=" frames"), stage
+        current.update(done - current.n)
+        if done == total:
+            current.close()
+
+    try:
+        with reporting_to(show):
+            yield
+    finally:
+        if current is not None:
+            current.close()

@@ -1,0 +1,178 @@
+"""`select`, and the `Selection` that it returns."""
+
+import json
+import math
+import os
+from dataclasses import asdict, dataclass, field
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from PIL import Image
+
+from . import export, prompt
+from .analysis import Video
+from .selectors import Curve, Event, Pick, Sampler, configure
+
+DEFAULT_K = 16
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Budget:
+    """How many frames to pick: `k` of them, or `fps` for each second of video."""
+
+    k: int | None = None
+    fps: float | None = None
+
+    def __post_init__(self) -> None:
+        k: object = self.k
+        fps: object = self.fps
+        if k is not None and fps is not None:
+            raise ValueError(f"give k or fps, not both; got k={k!r} and fps={fps!r}")
+        if k is not None and (isinstance(k, bool) or not isinstance(k, Integral) or int(k) < 1):
+            raise ValueError(f"k must be a whole number, 1 or more; got {k!r}")
+        if fps is not None and not (isinstance(fps, Real) and 0 < float(fps) < math.inf):
+            raise ValueError(f"fps must be a finite number above 0; got {fps!r}")
+
+    def __str__(self) -> str:
+        return f"{self.fps:g} fps" if self.fps else f"K={self.k or DEFAULT_K}"
+
+    def frames_for(self, seconds: float) -> int:
+        """Return the budget for a video of this length."""
+        if self.fps is None:
+            return int(self.k or DEFAULT_K)
+        return max(1, math.ceil(round(self.fps * seconds, 6)))  # 0.1 * 30 is 3, not 3.0000000004
+
+
+def select(
+    video: str | os.PathLike[str] | Video,
+    *,
+    k: int | None = None,
+    fps: float | None = None,
+    sampler: str | Sampler = "sift",
+    backbone: str | None = None,
+    query: str | None = None,
+) -> "Selection":
+    """Pick `k` frames of a video, or ceil(`fps` x seconds), or by default 16.
+
+    A video with fewer frames gives them all. Pass a `Video` to reuse its scan and features.
+    """
+    budget = Budget(k, fps)
+    sampler = configure(sampler, backbone=backbone, query=query)
+    video = video if isinstance(video, Video) else Video(video)
+    if sampler.uses_scan:
+        video.scan()
+    timeline = video.timeline
+    choice = sampler.choose(video, min(budget.frames_for(timeline.duration), len(timeline)))
+    picks = sorted(choice.picks, key=lambda pick: pick.index)
+    return Selection(video, sampler, picks, choice.shot_starts, choice.curve)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The frames that a sampler picked from a video, in display order, and why."""
+
+    video: Video
+    sampler: Sampler
+    picks: list[Pick]
+    shot_starts: list[int] = field(default_factory=list, repr=False)
+    curve: Curve | None = field(default=None, repr=False, compare=False)
+
+    def __len__(self) -> int:
+        return len(self.picks)
+
+    @property
+    def indices(self) -> list[int]:
+        """Frame numbers in display order, from 0."""
+        return [pick.index for pick in self.picks]
+
+    @property
+    def times(self) -> list[float]:
+        """Seconds from the first frame, by the file's own timestamps."""
+        return [float(seconds) for seconds in self.video.timeline.times[self.indices]]
+
+    @property
+    def reasons(self) -> list[str]:
+        """Why each frame was picked, in a few plain words."""
+        return [pick.reason for pick in self.picks]
+
+    @property
+    def longest_gap_seconds(self) -> float:
+        """The longest stretch without a pick, counting those before the first and after the last."""
+        return float(np.diff([0, *self.times, self.video.timeline.duration]).max())
+
+    def images(self, *, max_pixels: int | None = None) -> list[Image.Image]:
+        """Return exactly the picked frames, upright, shrunk to `max_pixels` in area if larger."""
+        return self.video.images(self.indices, max_pixels=max_pixels)
+
+    def to_messages(
+        self,
+        question: str,
+        *,
+        style: Literal["transformers", "openai"] = "transformers",
+        max_pixels: int = prompt.MAX_PIXELS,
+    ) -> list[dict[str, Any]]:
+        """Return chat messages: each frame after its time, then the question."""
+        images = self.images(max_pixels=max_pixels)
+        return prompt.build_messages(
+            images, self.times, question, style=style, max_pixels=max_pixels
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the object that `framesift select --json` prints."""
+        timeline = self.video.timeline
+        return {
+            "version": FORMAT_VERSION,
+            "video": self.video.name,
+            "frames": len(timeline),
+            "duration": timeline.duration,
+            "damaged_times": list(timeline.damaged_times),
+            "sampler": {"name": self.sampler.name, **self.sampler.settings},
+            "indices": self.indices,
+            "times": self.times,
+            "reasons": self.reasons,
+            "roles": [pick.role for pick in self.picks],
+            "events": [
+                {**asdict(pick.event), "box": list(pick.event.box)} if pick.event else None
+                for pick in self.picks
+            ],
+            "shot_starts": self.shot_starts,
+        }
+
+    def save(self, folder: str | os.PathLike[str]) -> Path:
+        """Write the frames and selection.json, in place of any selection saved there before."""
+        record = self.to_dict()
+        if self.curve:
+            record["curve"] = {
+                "label": self.curve.label,
+                "indices": self.curve.indices.tolist(),
+                "values": [float(f"{value:.5g}") for value in self.curve.values],
+            }
+        return export.save_selection(Path(folder), record, self.video.iter_images(self.indices))
+
+    @classmethod
+    def load(
+        cls, folder: str | os.PathLike[str], *, video: str | os.PathLike[str] | Video
+    ) -> "Selection":
+        """Open a selection that `save` wrote, given the video that it was made from."""
+        path = Path(folder, export.RECORD_NAME)
+        record = json.loads(path.read_text(encoding="utf-8"))
+        if record.get("version") != FORMAT_VERSION:
+            raise ValueError(
+                f"{path} has format version {record.get('version')!r}; "
+                f"this framesift reads version {FORMAT_VERSION}"
+            )
+        video = video if isinstance(video, Video) else Video(video)
+        if len(video.timeline) != record["frames"]:
+            raise ValueError(
+                f"{path} is of {record['video']}, with {record['frames']} frames; "
+                f"{video.name} has {len(video.timeline)}"
+            )
+        events = [e and Event(**{**e, "box": tuple(e["box"])}) for e in record["events"]]
+        picks = list(map(Pick, record["indices"], record["reasons"], record["roles"], events))
+        sampler = configure(record["sampler"].pop("name")).with_options(record["sampler"])
+        if curve := record.get("curve"):
+            curve = Curve(curve["label"], np.array(curve["indices"]), np.array(curve["values"]))
+        return cls(video, sampler, picks, record["shot_starts"], curve)

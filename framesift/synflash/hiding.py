@@ -1,0 +1,124 @@
+"""Hiding inserts in a stream of frames, with frame-exact truth."""
+
+import os
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from PIL import Image, ImageOps
+
+from ..analysis import Box, Video
+from ..video import Pixels, Size, VideoFile, write_h264
+from .patterns import PATTERNS, Content, Effect, Rect, add_border, inside_border
+
+CLEAR_SHARE = 0.8
+
+
+@dataclass(frozen=True)
+class Hidden:
+    """The truth about an insert: the frames that hold any of it, and where."""
+
+    pattern: str
+    first: int
+    shown: tuple[float, ...]  # the share of it that each frame shows
+    box: Box
+
+    @property
+    def frames(self) -> range:
+        return range(self.first, self.first + len(self.shown))
+
+    @property
+    def clear_frames(self) -> list[int]:
+        """The frames that show at least 80% of it."""
+        return [self.first + step for step, share in enumerate(self.shown) if share >= CLEAR_SHARE]
+
+    def is_caught_by(self, indices: Iterable[int]) -> bool:
+        return any(index in self.frames for index in indices)
+
+
+@dataclass(frozen=True)
+class Insert:
+    """An effect, placed in time and in the part of the frame that holds the picture."""
+
+    pattern: str
+    first: int
+    region: Rect
+    effect: Effect
+
+    @classmethod
+    def plan(
+        cls, pattern: str, content: Content, frames: range, region: Rect, rng: random.Random
+    ) -> "Insert":
+        size = region[2] - region[0], region[3] - region[1]
+        effect = PATTERNS[pattern].prepare(content, size, len(frames), rng)
+        return cls(pattern, frames.start, region, effect)
+
+    def truth(self, size: Size) -> Hidden:
+        x, y = self.region[:2]
+        left, top, right, bottom = self.effect.rect
+        rect = x + left, y + top, x + right, y + bottom
+        if PATTERNS[self.pattern].flickers:
+            rect = inside_border(rect, size)
+        box = rect[0] / size[0], rect[1] / size[1], rect[2] / size[0], rect[3] / size[1]
+        return Hidden(self.pattern, self.first, tuple(self.effect.shown), box)
+
+
+def composite(frames: Iterable[Pixels], inserts: Sequence[Insert], seed: str) -> Iterator[Pixels]:
+    """Yield the frames with the inserts painted in."""
+    rng = random.Random(seed)
+    flickers = any(PATTERNS[insert.pattern].flickers for insert in inserts)
+    for index, frame in enumerate(frames):
+        for insert in inserts:
+            if 0 <= (step := index - insert.first) < len(insert.effect.shown):
+                left, top, right, bottom = insert.region
+                frame = frame.copy()
+                insert.effect.paint(frame[top:bottom, left:right], step)
+        yield add_border(frame, rng) if flickers else frame
+
+
+def open_picture(picture: str | os.PathLike[str] | Image.Image) -> Image.Image:
+    """Return a picture upright and in RGB, with white behind any transparency."""
+    if not isinstance(picture, Image.Image):
+        try:
+            with Image.open(picture) as opened:
+                return open_picture(opened)
+        except (OSError, Image.DecompressionBombError) as error:
+            raise ValueError(f"{Path(picture).name} cannot be read as a picture") from error
+    upright = ImageOps.exif_transpose(picture).convert("RGBA")
+    return Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright).convert("RGB")
+
+
+def hide(
+    video: str | os.PathLike[str] | Video,
+    *,
+    picture: str | os.PathLike[str] | Image.Image,
+    out: str | os.PathLike[str],
+    at_seconds: float,
+    frames: int = 3,
+    pattern: str = "cut",
+    words: str = "Call 555 0100 now",
+    seed: int = 0,
+) -> Hidden:
+    """Write a silent H.264 copy of a video, at its own size and times, with a picture hidden in it.
+
+    The insert starts on the frame that shows at `at_seconds`, or earlier if it would not fit.
+    """
+    if pattern not in PATTERNS:
+        raise ValueError(f"pattern must be one of {', '.join(PATTERNS)}; got {pattern!r}")
+    content = Content(open_picture(picture), words)
+    video = video if isinstance(video, Video) else Video(video)
+    source, timeline, size = video.source, video.timeline, video.header.size
+    if isinstance(source, VideoFile) and Path(out).exists() and source.path.samefile(out):
+        raise ValueError(f"out must not be the video itself, got {str(out)!r}")
+    if not 1 <= frames <= len(timeline):
+        raise ValueError(f"frames must be from 1 to {len(timeline)}, got {frames!r}")
+    if not 0 <= at_seconds <= timeline.duration:
+        raise ValueError(f"at_seconds must be from 0 to {timeline.duration:g}, got {at_seconds!r}")
+
+    first = min(int(timeline.frame_at(at_seconds)), len(timeline) - frames)
+    span = range(first, first + frames)
+    insert = Insert.plan(pattern, content, span, (0, 0, *size), random.Random(seed))
+    pictures = (frame.pixels(size) for frame in source.frames())
+    write_h264(out, composite(pictures, [insert], str(seed)), timeline, size=size, crf=20)
+    return insert.truth(size)

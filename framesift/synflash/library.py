@@ -1,0 +1,62 @@
+"""The user's clips and labelled pictures, from which a benchmark is made."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from PIL import Image
+
+from ..video import find_videos
+
+PARTS = {"all": slice(None), "tune": slice(0, None, 2), "report": slice(1, None, 2)}
+CLIPS_PER_VIDEO = 3
+
+
+@dataclass(frozen=True)
+class Library:
+    """Clips, pictures by label, and captions by clip name."""
+
+    clips: list[Path]
+    labels: dict[Path, str]
+    captions: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def from_folders(
+        cls, clips: Path, images: Path, *, captions: Path | None = None, part: str = "all"
+    ) -> "Library":
+        """Read the folders. The parts "tune" and "report" take alternate files, by name."""
+        if part not in PARTS:
+            raise ValueError(f"part must be one of {', '.join(PARTS)}; got {part!r}")
+        suffixes = {s for s, kind in Image.registered_extensions().items() if kind in Image.OPEN}
+        pictures = sorted(p for p in images.rglob("[!.]*") if p.suffix.lower() in suffixes)
+        library = cls(
+            find_videos(clips)[PARTS[part]],
+            {path: label_of(path, images) for path in pictures[PARTS[part]]},
+            read_captions(captions) if captions else {},
+        )
+        if len(library.clips) < CLIPS_PER_VIDEO:
+            raise ValueError(f"{clips} gives {len(library.clips)} clips; a video needs three")
+        if not library.labels:
+            raise ValueError(f"{images} gives no pictures")
+        return library
+
+
+def label_of(picture: Path, root: Path) -> str:
+    """Read a label from the class folder or else the file name: n02123045_tabby_cat, tabby cat."""
+    name = picture.stem if picture.parent == root else picture.parent.name
+    return re.sub(r"^n\d{8}_", "", name).replace("_", " ")
+
+
+def read_captions(path: Path) -> dict[str, str]:
+    """Read a JSON list of objects, each with a "file" and a key that starts with "caption"."""
+    try:
+        return {
+            row["file"]: value if isinstance(value, str) else value[0]
+            for row in json.loads(path.read_bytes())
+            for key, value in row.items()
+            if key.startswith("caption") and value
+        }
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        example = '[{"file": "a.mp4", "caption": "A dog runs."}]'
+        raise ValueError(f"{path} must hold JSON such as {example}") from error

@@ -1,0 +1,174 @@
+"""The ways to put a picture into a frame (the InfoShot paper's A.4.1, and harder ones)."""
+
+import colorsys
+import math
+import random
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+
+import cv2
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont, ImageOps
+
+from ..video import Pixels, Size
+
+Rect = tuple[int, int, int, int]  # left, top, right, bottom, in pixels
+
+CURTAIN_COLUMNS = 8
+CAMOUFLAGE_ZOOM = 0.06
+GHOST_OPACITY = 0.35
+BORDER_SHARE = 0.1  # of each side, for the flickering border
+TEXT_COLOURS = ("white", "white", "yellow", "red")
+
+
+@dataclass(frozen=True)
+class Content:
+    """What to hide: a picture, and words for the pattern that shows text."""
+
+    picture: Image.Image
+    words: str = ""
+
+
+@dataclass(frozen=True)
+class Effect:
+    """An insert made ready for a canvas of one size."""
+
+    rect: Rect
+    shown: list[float]  # the share of the insert that each of its frames shows
+    paint: Callable[[Pixels, int], None] = field(repr=False)  # its nth frame onto a canvas
+
+
+def blend(canvas: Pixels, picture: Pixels, opacity: float) -> None:
+    canvas[:] = cv2.addWeighted(picture, opacity, canvas, 1 - opacity, 0)
+
+
+def filled(content: Content, size: Size, zoom: float = 0) -> Pixels:
+    """Crop and scale the picture to fill a size."""
+    return np.asarray(ImageOps.fit(content.picture, size, bleed=zoom / 2))
+
+
+def cut(content: Content, size: Size, frames: int, _: random.Random, opacity: float = 1) -> Effect:
+    """The whole frame, at once."""
+    picture = filled(content, size)
+    return Effect((0, 0, *size), [1.0] * frames, lambda canvas, _: blend(canvas, picture, opacity))
+
+
+def camouflage(content: Content, size: Size, frames: int, _: random.Random) -> Effect:
+    """The whole frame in the background's CIELAB statistics, zooming a little and fading."""
+    opacities = [math.sin(math.pi * (step + 1) / (frames + 1)) for step in range(frames)]
+
+    def paint(canvas: Pixels, step: int) -> None:
+        picture = filled(content, size, zoom=CAMOUFLAGE_ZOOM * step / frames)
+        blend(canvas, match_colours(picture, canvas), opacities[step])
+
+    return Effect((0, 0, *size), opacities, paint)
+
+
+def match_colours(picture: Pixels, background: Pixels) -> Pixels:
+    """Give a picture the background's mean and spread in each CIELAB channel."""
+    source, target = (cv2.cvtColor(rgb, cv2.COLOR_RGB2LAB) for rgb in (picture, background))
+    (mean, spread), (target_mean, target_spread) = (
+        np.reshape(cv2.meanStdDev(lab), (2, 3)) for lab in (source, target)
+    )
+    gain = target_spread / np.maximum(spread, 1e-3)
+    matched = cv2.transform(source, np.column_stack([np.diag(gain), target_mean - gain * mean]))
+    return np.asarray(cv2.cvtColor(matched, cv2.COLOR_LAB2RGB), np.uint8)
+
+
+def curtain(content: Content, size: Size, frames: int, _: random.Random) -> Effect:
+    """Each of eight columns wipes in from its left, holds, and wipes out to its right."""
+    picture = filled(content, size)
+    wipe_in, wipe_out = (frames + 1) // 3, frames // 3
+    spans = [(0.0, (step + 1) / (wipe_in + 1)) for step in range(wipe_in)]
+    spans += [(0.0, 1.0)] * (frames - wipe_in - wipe_out)
+    spans += [((step + 1) / (wipe_out + 1), 1.0) for step in range(wipe_out)]
+    place_in_column = (np.arange(size[0]) * CURTAIN_COLUMNS / size[0]) % 1
+
+    def paint(canvas: Pixels, step: int) -> None:
+        start, end = spans[step]
+        open_columns = (start <= place_in_column) & (place_in_column < end)
+        canvas[:, open_columns] = picture[:, open_columns]
+
+    return Effect((0, 0, *size), [end - start for start, end in spans], paint)
+
+
+def inset(
+    content: Content, size: Size, frames: int, rng: random.Random, share: float, drift: float = 0
+) -> Effect:
+    """The picture at `share` of the height, anywhere, moving `drift` of the width a frame."""
+    bounds = max(1, int(0.9 * size[0])), max(1, round(share * size[1]))
+    return overlay(ImageOps.contain(content.picture, bounds), size, frames, rng, drift)
+
+
+def text(content: Content, size: Size, frames: int, rng: random.Random) -> Effect:
+    """One line, 5 to 7% of the height, with a thin dark edge as subtitles have."""
+    font = ImageFont.load_default(max(4, round(rng.uniform(0.05, 0.07) * size[1])))
+    edge = size[1] / 360
+    left, top, right, bottom = map(math.ceil, font.getbbox(content.words, stroke_width=edge))
+    line = Image.new("RGBA", (max(1, right - left), max(1, bottom - top)))
+    colour = rng.choice(TEXT_COLOURS)
+    ImageDraw.Draw(line).text(
+        (-left, -top), content.words, colour, font, stroke_width=edge, stroke_fill="black"
+    )
+    line.thumbnail(size)
+    return overlay(line, size, frames, rng)
+
+
+def overlay(
+    image: Image.Image, size: Size, frames: int, rng: random.Random, drift: float = 0
+) -> Effect:
+    travel = min(round(drift * size[0] * (frames - 1)), size[0] - image.width)
+    left = rng.randint(0, size[0] - image.width - travel)
+    top = rng.randint(0, size[1] - image.height)
+    layer = image.convert("RGBA")
+
+    def paint(canvas: Pixels, step: int) -> None:
+        x = left + travel * step // max(frames - 1, 1)
+        region = canvas[top : top + layer.height, x : x + layer.width]
+        under = Image.fromarray(region).convert("RGBA")
+        region[:] = np.asarray(Image.alpha_composite(under, layer))[..., :3]
+
+    rect = left, top, left + travel + image.width, top + image.height
+    return Effect(rect, [1.0] * frames, paint)
+
+
+def inside_border(rect: Rect, size: Size) -> Rect:
+    """Return where a rectangle lands when `add_border` shrinks its frame."""
+    left, top, right, bottom = (
+        round(side * BORDER_SHARE + edge * (1 - 2 * BORDER_SHARE))
+        for edge, side in zip(rect, size * 2, strict=True)
+    )
+    return left, top, right, bottom
+
+
+def add_border(frame: Pixels, rng: random.Random) -> Pixels:
+    """Shrink a frame into a border of a random, fully saturated colour."""
+    height, width = frame.shape[:2]
+    left, top, right, bottom = inside_border((0, 0, width, height), (width, height))
+    inner = cv2.resize(frame, (right - left, bottom - top))
+    colour = [255 * channel for channel in colorsys.hsv_to_rgb(rng.random(), 1, 1)]
+    margins = top, height - bottom, left, width - right
+    return np.asarray(cv2.copyMakeBorder(inner, *margins, cv2.BORDER_CONSTANT, value=colour))
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """One way to hide something."""
+
+    title: str
+    prepare: Callable[[Content, Size, int, random.Random], Effect]
+    flickers: bool = False  # the whole video gets a border that changes colour each frame
+
+
+PATTERNS = {
+    "cut": Pattern("Whole frame", cut),
+    "camouflage": Pattern("Camouflage", camouflage),
+    "high_saturation": Pattern("Flickering border", cut, flickers=True),
+    "curtain": Pattern("Curtain wipe", curtain),
+    "pip": Pattern("Picture in picture", partial(inset, share=0.35)),
+    "small_inset": Pattern("Small inset", partial(inset, share=0.15)),
+    "text": Pattern("Line of text", text),
+    "ghost": Pattern("See-through", partial(cut, opacity=GHOST_OPACITY)),
+    "moving_inset": Pattern("Moving inset", partial(inset, share=0.3, drift=0.03)),
+}

@@ -1,0 +1,54 @@
+"""SynFlash's two multiple-choice questions."""
+
+import random
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..backbones import embed
+
+DISTRACTORS = 3
+TEXT_BATCH = 64
+
+
+def near_labels(labels: Iterable[str]) -> dict[str, list[str]]:
+    """Return the other labels, nearest first by SigLIP's text embedding, for each label."""
+    names = sorted(set(labels))
+    phrases = [f"a photo of a {name}." for name in names]
+    batches = (phrases[start : start + TEXT_BATCH] for start in range(0, len(names), TEXT_BATCH))
+    vectors = np.concatenate([embed("siglip", batch) for batch in batches])
+    return {
+        name: [names[i] for i in np.argsort(-(vectors @ vector), kind="stable") if names[i] != name]
+        for name, vector in zip(names, vectors, strict=True)
+    }
+
+
+def anomaly_retrieval(
+    label: str, near: Sequence[str], present: Sequence[str], rng: random.Random
+) -> dict[str, Any]:
+    """Ask what was hidden. No distractor is among the labels `present` in the video."""
+    distractors = [other for other in near if other not in present][:DISTRACTORS]
+    question = "What unexpected object appears briefly?"
+    return _shuffled("anomaly_retrieval", question, label, [label, *distractors], rng)
+
+
+def temporal_ordering(
+    label: str, scene: int, captions: dict[int, str], rng: random.Random
+) -> dict[str, Any]:
+    """Ask where the insert, which is in `scene`, lies against one of the captioned scenes."""
+    reference, caption = rng.choice(sorted(captions.items()))
+    caption = caption.strip().rstrip(".")
+    question = (
+        f"Does the unexpected {label} appear before, during, or after the scene showing "
+        f"{caption[:1].lower()}{caption[1:]}?"
+    )
+    answer = "before" if scene < reference else "after" if scene > reference else "during"
+    return _shuffled("temporal_ordering", question, answer, ["before", "during", "after"], rng)
+
+
+def _shuffled(
+    task: str, question: str, answer: str, options: list[str], rng: random.Random
+) -> dict[str, Any]:
+    rng.shuffle(options)
+    return {"task": task, "question": question, "options": options, "answer": answer}

@@ -1,0 +1,25 @@
+"""Frames, true times and thumbnails in; H.264 out. The only code that knows PyAV."""
+
+from .container import VIDEO_SUFFIXES, find_videos
+from .file import VideoFile
+from .memory import FramesInMemory
+from .source import Frame, Header, Pixels, Size, Source, fit_area
+from .timeline import Indices, Seconds, Timeline
+from .writer import write_h264
+
+__all__ = [
+    "VIDEO_SUFFIXES",
+    "Frame",
+    "FramesInMemory",
+    "Header",
+    "Indices",
+    "Pixels",
+    "Seconds",
+    "Size",
+    "Source",
+    "Timeline",
+    "VideoFile",
+    "find_videos",
+    "fit_area",
+    "write_h264",
+]

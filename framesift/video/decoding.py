@@ -1,0 +1,101 @@
+"""Decoding a stream from its start, noting all that later seeks and times rely on."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+import av
+import numpy as np
+from av.container import InputContainer
+from av.video.frame import PictureType
+from av.video.stream import VideoStream
+
+from .timeline import USUAL_INTERVAL_SECONDS, Timeline, display_times, usual_interval
+
+# These state their length, so a file that holds less was cut off. A broadcast may stop anywhere.
+FORMATS_WITH_A_LENGTH = {"mov", "matroska", "avi", "asf", "flv", "mxf"}
+LENGTH_TOLERANCE_SECONDS = 0.5
+
+
+@dataclass
+class Log:
+    """What one pass through a file met."""
+
+    pts: list[int | None] = field(default_factory=list)
+    clock: list[float] = field(default_factory=list)
+    keyframes: list[int] = field(default_factory=list)
+    damaged: set[int] = field(default_factory=set)
+    last_frame_seconds: float = 0.0
+    data_end_seconds: float = 0.0
+    last_packet_is_partial: bool = False
+
+    def allows_seeking(self) -> bool:
+        """Say whether a timestamp names one frame, which decodes the same after a seek."""
+        known = [pts for pts in self.pts if pts is not None]
+        ascending = all(a < b for a, b in pairwise(known))
+        return ascending and len(known) == len(self.pts) and not self.damaged
+
+    def timeline(self, container: InputContainer) -> Timeline:
+        is_broadcast = bool(container.format.flags & av.format.Flags.ts_discont.value)
+        times = display_times(np.array(self.clock), is_broadcast=is_broadcast)
+        duration = times[-1] + (self.last_frame_seconds or usual_interval(times))
+        damaged = sorted({float(times[min(index, len(times) - 1)]) for index in self.damaged})
+        return Timeline(times, round(float(duration), 6), tuple(damaged))
+
+    def ended_early(self, container: InputContainer) -> bool:
+        kind = container.format.name.partition(",")[0]
+        if kind not in FORMATS_WITH_A_LENGTH:
+            return False
+        if self.last_packet_is_partial:
+            return True
+        if kind == "mov":  # its index says exactly where its data is; edits blur its duration
+            indexes = [stream.index_entries for stream in container.streams.video]
+            return any(i[-1].pos + i[-1].size > container.size for i in indexes if len(i))
+        stated = (container.duration or 0) / av.time_base
+        slack = max(LENGTH_TOLERANCE_SECONDS, 2 * usual_interval(np.array(self.clock)))
+        return self.data_end_seconds < stated - slack
+
+
+def decode_all(container: InputContainer, stream: VideoStream, log: Log) -> Iterator[av.VideoFrame]:
+    """Yield every frame in display order, riding through damage as a player does."""
+    tick = float(stream.time_base or 0)
+    nominal = float(1 / stream.guessed_rate) if stream.guessed_rate else USUAL_INTERVAL_SECONDS
+    for packet in _packets(container, stream, log):
+        try:
+            frames = stream.decode(packet)
+        except av.FFmpegError:
+            log.damaged.add(len(log.pts))
+            continue
+        for frame in frames:
+            if frame.is_corrupt:
+                log.damaged.add(len(log.pts))
+            if frame.key_frame and frame.pict_type == PictureType.I:
+                log.keyframes.append(len(log.pts))
+            if frame.pts is not None:
+                log.clock.append(frame.pts * tick)
+            else:  # a raw stream has only a frame rate
+                log.clock.append(log.clock[-1] + log.last_frame_seconds if log.clock else 0.0)
+            log.pts.append(frame.pts)
+            log.last_frame_seconds = max(frame.duration or 0, 0) * tick or nominal
+            yield frame
+
+
+def _packets(
+    container: InputContainer, stream: VideoStream, log: Log
+) -> Iterator["av.Packet[VideoStream] | None"]:
+    """Yield the stream's packets, then None to drain the decoder."""
+    try:
+        for packet in container.demux():  # all streams, as the sound may outlast the picture
+            if not packet.size:
+                continue
+            if (start := packet.pts or packet.dts) is not None:
+                end = (start + (packet.duration or 0)) * float(packet.time_base)
+                log.data_end_seconds = max(log.data_end_seconds, end)
+            log.last_packet_is_partial = packet.is_corrupt
+            if packet.stream_index == stream.index:
+                if packet.is_corrupt:
+                    log.damaged.add(len(log.pts))
+                yield packet
+    except IndexError:  # PyAV's, at the very end, if a stream appeared after the header
+        pass
+    yield None

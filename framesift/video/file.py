@@ -1,0 +1,107 @@
+"""A video file as a `Source`."""
+
+import os
+from collections.abc import Generator, Iterable
+from contextlib import closing
+from functools import cached_property
+from pathlib import Path
+
+import av
+
+from ..errors import VideoError
+from ..progress import report
+from .container import open_video
+from .decoding import Log, decode_all
+from .picture import DecodedFrame, Renderer
+from .seeking import Seeker
+from .source import Frame, Header
+from .timeline import Timeline
+
+NO_FRAMES = "none of its frames can be decoded"
+CHANGED = "the file has changed or gone since it was first read"
+
+
+class VideoFile:
+    """Reads a file afresh for each pass, so passes can run at once and no handle stays open."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path).absolute()  # FFmpeg takes "take1:a.mp4" for a protocol
+        self.name = self.path.name
+        self._read: tuple[Log, Timeline] | None = None
+        self._version_read = (0, 0)
+
+    @cached_property
+    def header(self) -> Header:
+        with open_video(self.path, self.name) as (container, stream):
+            stream.thread_type = "SLICE"  # frame threads would decode several to give one
+            first = next(decode_all(container, stream, Log()), None)
+            if first is None:
+                raise VideoError(f"{self.name}: {NO_FRAMES}")
+            seconds = container.duration / av.time_base if container.duration else None
+            estimate = round((seconds or 0) * (stream.average_rate or stream.guessed_rate or 0))
+            return Header(
+                size=Renderer(first, stream.sample_aspect_ratio).size(first),
+                seconds=seconds,
+                frames=stream.frames or estimate or None,
+                container=container.format.name.partition(",")[0],
+                codec=stream.codec_context.codec.canonical_name,
+                pixel_format=first.format.name,
+            )
+
+    @property
+    def timeline(self) -> Timeline:
+        return self._read_through()[1]
+
+    def frames(self) -> Generator[Frame]:
+        log, renderer = Log(), None
+        with open_video(self.path, self.name) as (container, stream):
+            for frame in decode_all(container, stream, log):
+                renderer = renderer or Renderer(frame, stream.sample_aspect_ratio)
+                yield DecodedFrame(frame, renderer, log.clock[-1])
+            if log.ended_early(container):
+                raise VideoError(
+                    f"{self.name}: the file is truncated: its data ends after {len(log.pts)} "
+                    "frames, before the video does; copy or download it again"
+                )
+            if not log.pts:
+                raise VideoError(f"{self.name}: {NO_FRAMES}")
+            self._read, self._version_read = (log, log.timeline(container)), self._version()
+
+    def frames_at(self, indices: Iterable[int]) -> Generator[Frame]:
+        wanted = [int(index) for index in indices]
+        log, _ = self._read_through()
+        if self._version() != self._version_read:
+            raise VideoError(f"{self.name}: {CHANGED}")
+        found, renderer = 0, None
+        if log.allows_seeking():
+            with open_video(self.path, self.name) as (container, stream):
+                for frame in Seeker(container, stream, log).find(wanted):
+                    renderer = renderer or Renderer(frame, stream.sample_aspect_ratio)
+                    yield DecodedFrame(frame, renderer, log.clock[wanted[found]])
+                    found += 1
+        if found < len(wanted):
+            yield from self._count_to(wanted[found:], log)
+
+    def _count_to(self, indices: list[int], log: Log) -> Generator[Frame]:
+        """Find frames the slow, sure way: by counting from the start."""
+        with closing(self.frames()) as frames:
+            numbered = enumerate(frames)
+            for index in indices:
+                frame = next((frame for number, frame in numbered if number == index), None)
+                if frame is None or frame.clock_seconds != log.clock[index]:
+                    raise VideoError(f"{self.name}: {CHANGED}")
+                yield frame
+
+    def _read_through(self) -> tuple[Log, Timeline]:
+        if self._read is None:
+            with closing(self.frames()) as frames:
+                for done, _ in enumerate(frames, 1):
+                    report("Reading", done, self.header.frames)
+        assert self._read is not None
+        return self._read
+
+    def _version(self) -> tuple[int, int]:
+        if not self.path.exists():
+            raise VideoError(f"{self.name}: {CHANGED}")
+        status = self.path.stat()
+        return status.st_size, status.st_mtime_ns

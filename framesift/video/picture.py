@@ -1,0 +1,84 @@
+"""Turning a decoded frame into the picture that a player shows."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import av
+import numpy as np
+from av.video.reformatter import ColorPrimaries, ColorTrc, Interpolation, VideoReformatter
+
+from .source import Pixels, Size
+
+HDR_TRANSFERS = (ColorTrc.ARIB_STD_B67, ColorTrc.SMPTE2084)  # HLG and PQ
+SMALL_PIXELS = 256 * 256  # threads only slow the making of a picture this small
+
+
+@dataclass(frozen=True)
+class Orientation:
+    """The turns and flips of a display matrix: transpose first, then flip."""
+
+    transposed: bool = False
+    x_step: int = 1
+    y_step: int = 1
+
+    @classmethod
+    def of(cls, frame: av.VideoFrame) -> "Orientation":
+        # frame.rotation would report a mirror image as a half turn.
+        matrix = frame.side_data.get("DISPLAYMATRIX")
+        if matrix is None:
+            return cls()
+        a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
+        transposed = abs(b) > abs(a)  # x' = ax + cy, y' = bx + dy
+        x_scale, y_scale = (c, b) if transposed else (a, d)
+        return cls(transposed, -1 if x_scale < 0 else 1, -1 if y_scale < 0 else 1)
+
+    def turn_size(self, size: Size) -> Size:
+        return (size[1], size[0]) if self.transposed else size
+
+    def turn(self, pixels: Pixels) -> Pixels:
+        turned = pixels.swapaxes(0, 1) if self.transposed else pixels
+        return np.ascontiguousarray(turned[:: self.y_step, :: self.x_step])
+
+
+class Renderer:
+    """Renders one stream's frames. Reusing its scaler is much of a scan's speed."""
+
+    def __init__(self, first: av.VideoFrame, pixel_aspect: Fraction | None) -> None:
+        self._orientation = Orientation.of(first)
+        self._pixel_aspect = float(pixel_aspect or 1)
+        self._scaler = VideoReformatter()
+
+    def size(self, frame: av.VideoFrame) -> Size:
+        width = max(1, round(frame.width * self._pixel_aspect))
+        return self._orientation.turn_size((width, frame.height))
+
+    def pixels(self, frame: av.VideoFrame, size: Size) -> Pixels:
+        width, height = self._orientation.turn_size(size)
+        is_hdr = frame.color_trc in HDR_TRANSFERS
+        rgb = self._scaler.reformat(
+            frame,
+            width,
+            height,
+            "rgb24",
+            interpolation=Interpolation.AREA if width < frame.width else Interpolation.BICUBIC,
+            dst_color_trc=ColorTrc.BT709 if is_hdr else None,
+            dst_color_primaries=ColorPrimaries.BT709 if is_hdr else None,
+            threads=1 if width * height <= SMALL_PIXELS else 0,
+        )
+        return self._orientation.turn(np.asarray(rgb.to_ndarray(), np.uint8))
+
+
+@dataclass(frozen=True, slots=True)
+class DecodedFrame:
+    """A `Frame` from a file."""
+
+    raw: av.VideoFrame
+    renderer: Renderer
+    clock_seconds: float
+
+    @property
+    def size(self) -> Size:
+        return self.renderer.size(self.raw)
+
+    def pixels(self, size: Size | None = None) -> Pixels:
+        return self.renderer.pixels(self.raw, size or self.size)

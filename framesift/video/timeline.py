@@ -1,0 +1,69 @@
+"""When each frame is shown."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Seconds = NDArray[np.float64]
+Indices = NDArray[np.intp]
+
+USUAL_INTERVAL_SECONDS = 1 / 25  # FFmpeg's assumption too, where a file gives no clue
+MOST_REORDERED_FRAMES = 17  # H.264 and HEVC hold back at most 16 frames
+LONGEST_BROADCAST_GAP_SECONDS = 10  # players take a longer one for a new clock
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """Each frame's time in seconds from the first, and when the last one ends."""
+
+    times: Seconds
+    duration: float
+    damaged_times: tuple[float, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    @property
+    def edges(self) -> Seconds:
+        """Frame i is on screen from `edges[i]` until `edges[i + 1]`."""
+        return np.append(self.times, self.duration)
+
+    def frame_at(self, seconds: ArrayLike) -> Indices:
+        """Return the frame that is on screen at each time."""
+        nudged = np.asarray(seconds) + 1e-9  # 0.1 * 3 must find the frame at 0.3
+        return np.maximum(np.searchsorted(self.times, nudged, side="right") - 1, 0)
+
+    def evenly(self, count: int) -> Indices:
+        """Return min(count, frames) distinct frames, at the centres of equal spans of time."""
+        count = min(count, len(self))
+        order = np.arange(count)
+        centres = self.frame_at((order + 0.5) * self.duration / count)
+        # A long still holds several centres: push each past the last, leaving room for the rest.
+        return np.minimum(np.maximum.accumulate(centres - order), len(self) - count) + order
+
+
+def usual_interval(clock: Seconds) -> float:
+    """Return the median time between frames, from timestamps in any order."""
+    steps = np.diff(np.unique(clock))
+    return float(np.median(steps)) if len(steps) else USUAL_INTERVAL_SECONDS
+
+
+def display_times(clock: Seconds, *, is_broadcast: bool) -> Seconds:
+    """Turn the raw timestamps of frames in display order into seconds from the first frame.
+
+    A small step back is AVI's shuffling of B-frames (1, 4, 3, 5, 2), so times are sorted. A large
+    one is a clock that restarts where two recordings were joined. A broadcast format, such as
+    MPEG-TS, never shuffles, and may also restart its clock forwards.
+    """
+    interval = usual_interval(clock)
+    steps = np.diff(clock)
+    if is_broadcast:
+        restarts = (steps < 0) | (steps > LONGEST_BROADCAST_GAP_SECONDS)
+    else:
+        restarts = steps < -MOST_REORDERED_FRAMES * interval
+    runs, start = [], 0.0
+    for run in np.split(clock, np.flatnonzero(restarts) + 1):
+        runs.append(np.sort(run) - run.min() + start)
+        start = runs[-1][-1] + interval
+    return np.concatenate(runs).round(6)

@@ -1,0 +1,1 @@
+"""Data sets, metrics and the runner that compares samplers on them."""

@@ -1,0 +1,35 @@
+"""The InfoShot paper's measures of a selection, and how sure their averages are."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from ..backbones import Features
+
+Interval = tuple[float, float]
+
+TIME_TOLERANCE_SECONDS = 1e-4  # far below one frame, and above any rounding of times
+Z_95 = 1.959964
+
+
+def distortion(features: Features, indices: Sequence[int]) -> float:
+    """Eq. 10: the mean cosine distance from each frame to the pick that is most like it."""
+    likeness = (features @ features[list(indices)].T).max(axis=1)
+    return max(0.0, 1 - float(likeness.mean(dtype=np.float64)))
+
+
+def events_hit(events: Iterable[Interval], times: Sequence[float]) -> list[bool]:
+    """Say for each event whether a pick lies in it, ends included."""
+    return [
+        any(start - TIME_TOLERANCE_SECONDS <= t <= end + TIME_TOLERANCE_SECONDS for t in times)
+        for start, end in events
+    ]
+
+
+def wilson_interval(rate: float, trials: float) -> Interval:
+    """Return the 95% Wilson score interval, which stays honest at rates near 0 and 1."""
+    weight = Z_95**2 / trials
+    centre = (rate + weight / 2) / (1 + weight)
+    reach = math.sqrt(weight * rate * (1 - rate) + weight**2 / 4) / (1 + weight)
+    return max(0.0, centre - reach), min(1.0, centre + reach)

@@ -3,13 +3,11 @@
 import os
 from collections.abc import Callable
 from contextlib import closing
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from framesift.selection import Selection
 from framesift.vlm.catalog import load_model
 from framesift.vlm.interface import MAX_NEW_TOKENS, Answer, Model, Request
-
-if TYPE_CHECKING:
-    from framesift.selection import Selection
 
 CAPTION_PROMPTS = {
     "short": "Describe this video in one sentence.",
@@ -18,7 +16,7 @@ CAPTION_PROMPTS = {
 
 
 def ask(
-    picks: "Selection",
+    picks: Selection,
     question: str,
     *,
     model: Model | str | os.PathLike[str] | None = None,
@@ -47,7 +45,7 @@ def ask(
 
 
 def caption(
-    picks: "Selection",
+    picks: Selection,
     style: Literal["short", "detailed"] = "short",
     *,
     prompt: str | None = None,

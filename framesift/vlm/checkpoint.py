@@ -1,5 +1,6 @@
 """A network and its processor, from the Hub or a folder."""
 
+from pathlib import Path
 from typing import Any
 
 from transformers import AutoConfig, AutoModelForImageTextToText, AutoProcessor
@@ -15,6 +16,8 @@ def load_checkpoint(name: str, *, device_map: str | None = None) -> tuple[Any, A
 
     With a `device_map`, accelerate places the layers. ZeroGPU allows only the plain `.to()`.
     """
+    if name.startswith(("/", ".")) and not Path(name).is_dir():
+        raise ModelError(f"Cannot load the model {name}: there is no such folder.")
     device = find_device()
     try:
         config = AutoConfig.from_pretrained(name, trust_remote_code=False)

@@ -1,9 +1,6 @@
-from dataclasses import dataclass
-
 import numpy as np
 from PIL import Image
 
-from framesift.prompt import shrink
 from framesift.vlm import Request
 
 
@@ -31,14 +28,3 @@ def record_jobs(model):
 
     model.door = recording_door
     return jobs
-
-
-@dataclass
-class Picks:
-    """As much of a Selection as a model needs."""
-
-    frames: list
-    times: list
-
-    def images(self, *, max_pixels):
-        return [shrink(frame, max_pixels) for frame in self.frames]

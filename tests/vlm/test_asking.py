@@ -6,13 +6,14 @@ import sys
 import pytest
 from PIL import Image, ImageDraw
 
+from framesift import Video, select
 from framesift.errors import ModelError
 from framesift.vlm import CAPTION_PROMPTS, ask, caption, default_model_name, load_model
 from framesift.vlm.catalog import SMALL_MODEL, largest_model_within
-from tests.vlm.helpers import Picks, noise, record_jobs
+from tests.vlm.helpers import noise, record_jobs
 from tests.vlm.tiny import save_tiny_model
 
-PICKS = Picks([noise(1), noise(2)], [0.5, 1.5])
+PICKS = select(Video([noise(1), noise(2)], times=[0, 1.5]), sampler="uniform")
 
 
 def test_the_streamed_pieces_make_up_the_answer(model):
@@ -31,10 +32,11 @@ def test_the_streamed_pieces_make_up_the_answer(model):
         ({"prompt": "Write a haiku."}, "Write a haiku."),
     ],
 )
-def test_caption_sends_its_prompt(model, processor, options, prompt):
+def test_caption_sends_the_true_times_and_its_prompt(model, processor, options, prompt):
     jobs = record_jobs(model)
     caption(PICKS, model=model, max_new_tokens=1, **options)
-    assert prompt in processor.decode(jobs[0].inputs["input_ids"][0])
+    sent = processor.decode(jobs[0].inputs["input_ids"][0], skip_special_tokens=True)
+    assert f"<0.0 seconds><1.5 seconds>{prompt}" in sent
 
 
 def test_bad_arguments_are_refused_before_any_model_loads(tmp_path):
@@ -78,6 +80,11 @@ def test_a_model_that_cannot_load_is_one_line(tmp_path, damaged):
         load_model(tmp_path)
 
 
+def test_a_missing_folder_is_not_looked_for_on_the_hub(tmp_path):
+    with pytest.raises(ModelError, match="there is no such folder"):
+        load_model(tmp_path / "missing")
+
+
 def test_importing_needs_no_torch():
     code = "import sys, framesift.vlm; assert not {'torch', 'transformers'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
@@ -87,7 +94,7 @@ def test_a_real_model_sees_what_it_is_shown():
     def disc(colour):
         frame = Image.new("RGB", (1280, 720), "white")
         ImageDraw.Draw(frame).circle((640, 360), 250, fill=colour)
-        return Picks([frame], [2.0])
+        return select(Video([frame], times=[0]), sampler="uniform")
 
     for colour in ("red", "blue"):
         answer = ask(disc(colour), "What colour is the circle?", model=SMALL_MODEL)

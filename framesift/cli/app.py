@@ -1,7 +1,19 @@
 """`framesift app`."""
 
+import argparse
+
 from .options import Commands
 
 
 def add_commands(commands: Commands) -> None:
-    commands.add_parser("app", help="open the page")
+    parser = commands.add_parser("app", help="open the page")
+    parser.add_argument("--host", help="the address to listen on (default: 127.0.0.1)")
+    parser.add_argument("--port", type=int, help="(default: the first that is free from 7860)")
+    parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    parser.set_defaults(run=run)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from ..ui import launch
+
+    launch(host=arguments.host, port=arguments.port, open_browser=not arguments.no_browser)

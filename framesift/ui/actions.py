@@ -1,0 +1,282 @@
+"""All that a visitor can do. An element's `data-action` names one of these functions."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ..selection import Budget
+from ..selectors import SAMPLERS
+from ..synflash import hide
+from ..vlm import CAPTION_PROMPTS
+from .answers import Asking
+from .bundled import EXAMPLES, PICTURES
+from .clip import Clip, link, new_folder
+from .forms import Form
+from .jobs import Job, announce, explain
+from .matrix import draw_matrix
+from .rows import Row
+from .settings import FIRST_BUDGET, FIRST_QUESTION, RowSpec, require_listed
+from .sweep import sweep, yardstick
+from .takeaway import write_zip
+from .visit import Visit
+
+Action = Callable[[Visit, Form], None]
+ACTIONS: dict[str, Action] = {}
+
+
+def action(function: Action) -> Action:
+    ACTIONS[function.__name__] = function
+    return function
+
+
+def perform(visit: Visit, name: str, fields: Mapping[str, object]) -> None:
+    """Do an action, or leave a notice that says why not."""
+    with visit.lock:
+        visit.notice = ""
+        try:
+            require_listed("action", name, ACTIONS)
+            ACTIONS[name](visit, Form(fields))
+        except Exception as error:
+            visit.notice = explain(error)
+
+
+def _change(visit: Visit, **changes: Any) -> None:
+    visit.apply(replace(visit.settings, **changes))
+
+
+def _clip(visit: Visit) -> Clip:
+    if visit.clip is None:
+        raise ValueError("Choose an example or upload a video first.")
+    return visit.clip
+
+
+def _row(visit: Visit, form: Form) -> Row:
+    for row in visit.rows:
+        if row.spec.id == form.text("row"):
+            return row
+    raise ValueError("That row is no longer on the page.")
+
+
+# The video
+
+
+@action
+def open_example(visit: Visit, form: Form) -> None:
+    require_listed("example", form.text("example"), EXAMPLES)
+    example = EXAMPLES[form.text("example")]
+    visit.settings = replace(visit.settings, question=example.question)
+    visit.open_video(example.video, example.video.name, [range(*span) for span in example.hidden])
+
+
+@action
+def open_upload(visit: Visit, form: Form) -> None:
+    if any(visit.settings.question == example.question for example in EXAMPLES.values()):
+        visit.settings = replace(visit.settings, question=FIRST_QUESTION)
+    visit.open_video(form.upload("video"), form.file_name("video_name"))
+
+
+@action
+def make_preview(visit: Visit, _: Form) -> None:
+    """For a browser that cannot play a format which most can."""
+    if (clip := _clip(visit)).preview is None:
+        clip.make_preview()
+
+
+@action
+def hide_flash(visit: Visit, form: Form) -> None:
+    original = _clip(visit).original or _clip(visit)
+    picture = form.upload("own") if form.text("own") else PICTURES[form.text("picture")]
+    pattern, words = form.text("pattern"), form.text("words").strip()
+    at_seconds, frames = form.number("seconds"), form.whole_number("frames")
+    if pattern == "text" and not words:
+        raise ValueError("Type the words to hide.")
+
+    def work(scratch: Path) -> None:
+        original.wait_until_read()
+        out = scratch / f"{original.path.stem}-flash.mp4"
+        truth = hide(
+            original.video,
+            picture=picture,
+            out=out,
+            at_seconds=at_seconds,
+            frames=frames,
+            pattern=pattern,
+            words=words,
+        )
+        with visit.lock:
+            announce("Opening the new video")
+            folder, hidden = new_folder(visit.folder), [*original.hidden, truth.frames]
+            path, embedder = link(out, folder / out.name), visit.runtime.embedder
+            visit.show(Clip(path, folder, embedder, hidden=hidden, original=original))
+
+    visit.open_dialog("flash", work, seconds=at_seconds)
+
+
+@action
+def restore_original(visit: Visit, _: Form) -> None:
+    if original := _clip(visit).original:
+        visit.show(original)
+
+
+# The rows
+
+
+@action
+def set_budget(visit: Visit, form: Form) -> None:
+    if form.text("unit") == "fps":
+        _change(visit, budget=Budget(fps=form.number("fps") if form.text("fps") else 0.5))
+    else:
+        _change(visit, budget=Budget(k=form.whole_number("k")) if form.text("k") else FIRST_BUDGET)
+
+
+@action
+def set_backbone(visit: Visit, form: Form) -> None:
+    _change(visit, backbone=form.text("backbone"))
+
+
+@action
+def toggle_sampler(visit: Visit, form: Form) -> None:
+    specs, name = visit.settings.rows, form.text("sampler")
+    others = tuple(spec for spec in specs if spec.name != name)
+    _change(visit, rows=others if others != specs else (*specs, RowSpec(name)))
+
+
+@action
+def save_row(visit: Visit, form: Form) -> None:
+    """Change a row's options, or add a row with them."""
+    spec = RowSpec(form.text("sampler"))
+    options: dict[str, Any] = {
+        name: form.number(name) for name in SAMPLERS[spec.name].options() if form.text(name)
+    }
+    options |= {name: text for name in ("backbone", "query") if (text := form.text(name).strip())}
+    spec, specs = replace(spec, options=options), visit.settings.rows
+    if edited := form.text("row"):
+        _change(visit, rows=tuple(replace(spec, id=s.id) if s.id == edited else s for s in specs))
+    else:
+        _change(visit, rows=(*specs, spec))
+    visit.close_dialog()
+
+
+@action
+def remove_row(visit: Visit, form: Form) -> None:
+    _change(visit, rows=tuple(spec for spec in visit.settings.rows if spec.id != form.text("row")))
+
+
+@action
+def stop_row(visit: Visit, form: Form) -> None:
+    row = _row(visit, form)
+    row.job.stop()
+    row.clip.reading.stop()
+    row.clip.approved_backbones.discard(row.sampler.backbone_name or "")
+
+
+@action
+def run_row(visit: Visit, form: Form) -> None:
+    """Start a row that was stopped, failed or is waiting for a click, however long it takes."""
+    if not (row := _row(visit, form)).job.is_running:
+        row.clip.approved_backbones.add(row.sampler.backbone_name or "")
+        visit.start([row])
+
+
+@action
+def sweep_budgets(visit: Visit, _: Form) -> None:
+    clip, rows, backbone = visit.clip, visit.rows, visit.settings.backbone
+    if clip and (visit.sweep is None or visit.sweep.state in ("failed", "stopped")):
+        visit.sweep = Job(lambda: sweep(clip, rows, backbone))
+
+
+@action
+def stop_sweep(visit: Visit, _: Form) -> None:
+    if visit.sweep:
+        visit.sweep.stop()
+
+
+# The model
+
+
+@action
+def set_question(visit: Visit, form: Form) -> None:
+    if (question := form.text("question")) != visit.settings.question:
+        stop_asking(visit, form)
+        visit.asking = None
+        _change(visit, question=question)
+
+
+@action
+def ask(visit: Visit, form: Form) -> None:
+    """Ask the typed question, or with a `style` ask for a description."""
+    _clip(visit)
+    set_question(visit, form)
+    stop_asking(visit, form)
+    question = CAPTION_PROMPTS.get(form.text("style"), visit.settings.question)
+    visit.asking = Asking(question, visit.rows, visit.runtime)
+
+
+@action
+def stop_asking(visit: Visit, _: Form) -> None:
+    if visit.asking:
+        visit.asking.job.stop()
+
+
+# Dialogs
+
+
+@action
+def show_flash(visit: Visit, form: Form) -> None:
+    duration = _clip(visit).video.timeline.duration if _clip(visit).is_read else 0
+    playhead = form.number("playhead")
+    visit.open_dialog("flash", seconds=playhead if 0 < playhead < duration else duration / 3)
+
+
+@action
+def show_options(visit: Visit, form: Form) -> None:
+    if form.text("row"):
+        visit.open_dialog("options", spec=_row(visit, form).spec, is_new=False)
+    else:
+        visit.open_dialog("options", spec=RowSpec(form.text("sampler")), is_new=True)
+
+
+@action
+def show_frame(visit: Visit, form: Form) -> None:
+    row, index = _row(visit, form), form.whole_number("index")
+    if not row.selection or index not in row.selection.indices:
+        raise ValueError("That frame is no longer in the row.")
+
+    def work(folder: Path) -> Path:
+        row.clip.video.images([index])[0].save(path := folder / "frame.jpg", quality=95)
+        return path
+
+    visit.open_dialog("frame", work, row=row, position=row.selection.indices.index(index))
+
+
+@action
+def show_matrix(visit: Visit, form: Form) -> None:
+    row = _row(visit, form)
+    backbone = yardstick(row.clip, row.sampler.backbone_name or visit.settings.backbone)
+    if picks := row.selection:
+        visit.open_dialog("matrix", lambda to: draw_matrix(picks, backbone, to / "m.png"), row=row)
+
+
+@action
+def show_code(visit: Visit, form: Form) -> None:
+    visit.open_dialog("code", row=_row(visit, form))
+
+
+@action
+def show_prompt(visit: Visit, form: Form) -> None:
+    row = _row(visit, form)
+    if visit.asking and row in visit.asking.prompts:
+        visit.open_dialog("prompt", row=row, prompt=visit.asking.prompts[row])
+
+
+@action
+def download(visit: Visit, _: Form) -> None:
+    rows, asking = visit.rows, visit.asking
+    question, answers = (asking.question, dict(asking.answers)) if asking else ("", {})
+    visit.open_dialog("download", lambda to: write_zip(rows, question, answers, to))
+
+
+@action
+def close_dialog(visit: Visit, _: Form) -> None:
+    visit.close_dialog()

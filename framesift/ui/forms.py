@@ -1,0 +1,51 @@
+"""Reading what a browser sends, none of which can be trusted."""
+
+import math
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from gradio.utils import get_upload_folder
+
+LONGEST_TEXT = 2000
+LONGEST_NAME_BYTES = 180  # disks allow 255, and files made from a video add to its name
+
+
+class Form:
+    """An action's fields."""
+
+    def __init__(self, fields: Mapping[str, object]) -> None:
+        self._fields = fields
+
+    def text(self, name: str) -> str:
+        text = str(self._fields.get(name, ""))
+        if len(text) > LONGEST_TEXT:
+            raise ValueError(f"The {name} may have at most {LONGEST_TEXT:,} characters.")
+        return text
+
+    def number(self, name: str) -> float:
+        """Return a number, as an int if it is whole."""
+        try:
+            number = float(self.text(name))
+        except ValueError:
+            number = math.nan
+        if not math.isfinite(number):
+            raise ValueError(f"{name} must be a number; got {self.text(name)!r}")
+        return int(number) if number.is_integer() else number
+
+    def whole_number(self, name: str) -> int:
+        if not isinstance(number := self.number(name), int):
+            raise ValueError(f"{name} must be a whole number; got {number}")
+        return number
+
+    def upload(self, name: str) -> Path:
+        """Return an uploaded file. The browser names it, so it could name any file at all."""
+        path = Path(self.text(name)).resolve()
+        if not (path.is_relative_to(Path(get_upload_folder()).resolve()) and path.is_file()):
+            raise ValueError("The upload has gone. Please upload it again.")
+        return path
+
+    def file_name(self, name: str) -> str:
+        """Return a name that is safe on disk, and otherwise as the visitor knows it."""
+        safe = re.sub(r"[/\\:\x00-\x1f]", "_", self.text(name)).encode(errors="replace")
+        return safe[-LONGEST_NAME_BYTES:].decode(errors="ignore").lstrip(".") or "video"

@@ -1,0 +1,117 @@
+"""A row: one configured sampler at work on one clip."""
+
+import threading
+import time
+from collections.abc import Sequence
+
+from ..evaluation.metrics import distortion
+from ..selection import Budget, Selection, select
+from ..selectors import Sampler
+from .clip import Clip
+from .jobs import Job, announce, wait_for
+from .runtime import Runtime
+from .settings import RowSpec, require_showable
+
+LONGEST_UNASKED_SECONDS = 30
+GATHER_SECONDS = 0.2  # the longest that a row waits for others to share a fetch of frames
+FEWEST_TIMED_FRAMES = 64
+
+
+class Row:
+    """It picks, then fetches its pictures. A slow row first waits for the quick ones."""
+
+    def __init__(
+        self, spec: RowSpec, sampler: Sampler, budget: Budget, clip: Clip, runtime: Runtime
+    ) -> None:
+        self.spec, self.sampler, self.budget, self.clip = spec, sampler, budget, clip
+        self.selection: Selection | None = None
+        self.seconds = 0.0  # to pick, counting the scan and the features that it reused
+        self.estimate_seconds: float | None = None  # set while it waits for a click
+        self.job: Job[None]
+        self._runtime = runtime
+        self._distortions: dict[str, float] = {}
+        self._has_decided = threading.Event()  # it has its picks, or knows that it is slow
+        self._has_made_way = threading.Event()  # it is over, or knows that it is slow
+
+    def start(self, peers: Sequence["Row"] = ()) -> None:
+        self.estimate_seconds = None
+        self.job = Job(lambda: self._run(peers))
+
+    @property
+    def flashes_caught(self) -> int:
+        return count_caught(self.selection, self.clip.hidden) if self.selection else 0
+
+    def distortion(self, backbone: str) -> float:
+        if backbone not in self._distortions:
+            assert self.selection
+            features = self.clip.video.features(backbone)
+            self._distortions[backbone] = distortion(features, self.selection.indices)
+        return self._distortions[backbone]
+
+    def _run(self, peers: Sequence["Row"]) -> None:
+        try:
+            self.clip.wait_until_read()
+            missing = self._frames_missing()
+            if missing and not self._get_ready(missing, peers):
+                return
+            self._pick(missing)
+            self._has_decided.set()
+            self._fetch_pictures(peers)
+        finally:
+            self._make_way(peers)
+
+    def _make_way(self, peers: Sequence["Row"]) -> None:
+        self._has_decided.set()
+        self._has_made_way.set()
+        if all(peer._has_made_way.is_set() for peer in peers):
+            self.clip.first_rows_shown.set()
+
+    def _frames_missing(self) -> int:
+        """Return how many frames it has yet to send through a network."""
+        video, backbone = self.clip.video, self.sampler.backbone_name
+        k = min(self.budget.frames_for(video.timeline.duration), len(video.timeline))
+        require_showable(k)
+        wanted = self.sampler.frames_to_embed(video, k)
+        if not (wanted and backbone):
+            return wanted
+        return max(0, wanted - int(video.feature_store(backbone).known.sum()))
+
+    def _get_ready(self, missing: int, peers: Sequence["Row"]) -> bool:
+        """Let the quick rows finish, load the backbone, and say whether to go on unasked."""
+        self._make_way(peers)
+        for peer in peers:
+            wait_for(peer._has_made_way, "Waiting for the quick rows")
+        if (backbone := self.sampler.backbone_name) is None:
+            return True
+        seconds = missing / self._runtime.frames_per_second(backbone) + self.clip.scan_seconds
+        if seconds > LONGEST_UNASKED_SECONDS and backbone not in self.clip.approved_backbones:
+            self.estimate_seconds = seconds
+        return self.estimate_seconds is None
+
+    def _pick(self, missing: int) -> None:
+        announce("Picking")
+        clip, backbone = self.clip, self.sampler.backbone_name or ""
+        reused = clip.backbone_seconds[backbone] + self.sampler.uses_scan * clip.scan_seconds
+        start = time.perf_counter()
+        try:
+            picks = select(clip.video, k=self.budget.k, fps=self.budget.fps, sampler=self.sampler)
+        finally:
+            self.seconds = reused + (seconds := time.perf_counter() - start)
+            if missing and backbone:  # a stopped pass keeps its features, so its time counts too
+                clip.backbone_seconds[backbone] = self.seconds
+        if backbone and missing >= FEWEST_TIMED_FRAMES:
+            self._runtime.record_speed(backbone, missing, seconds)
+        self.selection = picks
+
+    def _fetch_pictures(self, peers: Sequence["Row"]) -> None:
+        announce("Fetching frames")
+        deadline = time.monotonic() + GATHER_SECONDS
+        for peer in peers:
+            peer._has_decided.wait(max(0, deadline - time.monotonic()))
+        selections = [row.selection for row in (self, *peers) if row.selection]
+        self.clip.stills.fetch(index for picks in selections for index in picks.indices)
+
+
+def count_caught(selection: Selection, hidden: Sequence[range]) -> int:
+    """Return how many of the known flashes hold a pick."""
+    return sum(any(index in frames for index in selection.indices) for frames in hidden)

@@ -1,0 +1,93 @@
+"""The machine behind the page: the only way in which the page reaches a neural network."""
+
+import os
+import platform
+import shutil
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from ..backbones import HSV, Embedder, input_size
+from ..vlm import Model, default_model_name, load_model
+from ..vlm.catalog import SMALL_MODEL
+from .jobs import CHECK_SECONDS, Job, announce
+
+QUICK_BACKBONE = "resnet18"
+GPU_BACKBONE = "resnet50"
+TRIAL_FRAMES = 4
+
+
+class Runtime:
+    """Runs networks in this process. A subclass can run them elsewhere, as ZeroGPU must."""
+
+    def __init__(self) -> None:
+        self.embedder = Embedder()
+        self.default_backbone = GPU_BACKBONE if _seems_to_have_gpu() else QUICK_BACKBONE
+        self.model_name: str | None = None  # choosing it imports torch, so `warm_up` does
+        self._frames_per_second: dict[str, float] = {}
+        self._model: Model | None = None
+        self._warming: Job[None] | None = None
+        self._starting = threading.Lock()
+        self._loading = threading.Lock()
+
+    @property
+    def is_warming_up(self) -> bool:
+        return self._warming is not None and self._warming.is_running
+
+    @property
+    def model_is_stand_in(self) -> bool:
+        return self.model_name == SMALL_MODEL
+
+    def warm_up(self) -> None:
+        """Load what the first rows need, once, while the first visitor reads the page."""
+        with self._starting:
+            self._warming = self._warming or Job(self._warm_up)
+
+    def model(self) -> Model:
+        """Return the vision-language model, which the first call loads."""
+        if self._model is None:
+            with self._turn_to_load("Loading the model"):
+                self._model = load_model()
+        return self._model
+
+    def frames_per_second(self, backbone: str) -> float:
+        """Return a backbone's speed. The first call loads it and times a few blank frames."""
+        if backbone not in self._frames_per_second:
+            with self._turn_to_load("Loading the backbone"):
+                width, height = input_size(backbone)
+                blanks = np.zeros((TRIAL_FRAMES, height, width, 3), np.uint8)
+                self.embedder.embed(backbone, blanks)
+            start = time.perf_counter()
+            self.embedder.embed(backbone, blanks)
+            self.record_speed(backbone, TRIAL_FRAMES, time.perf_counter() - start)
+        return self._frames_per_second[backbone]
+
+    def record_speed(self, backbone: str, frames: int, seconds: float) -> None:
+        self._frames_per_second[backbone] = frames / seconds
+
+    def _warm_up(self) -> None:
+        with self._turn_to_load("Choosing a model"):
+            self.model_name = default_model_name()
+        if self.default_backbone != HSV:
+            self.frames_per_second(self.default_backbone)
+
+    @contextmanager
+    def _turn_to_load(self, stage: str) -> Iterator[None]:
+        """Load one thing at a time: loading imports torch's modules and alters its globals."""
+        announce(stage)
+        while not self._loading.acquire(timeout=CHECK_SECONDS):
+            announce(stage)
+        try:
+            yield
+        finally:
+            self._loading.release()
+
+
+def _seems_to_have_gpu() -> bool:
+    """Guess without torch, which takes seconds to import. Only a preselection rests on it."""
+    is_apple_silicon = (platform.system(), platform.machine()) == ("Darwin", "arm64")
+    has_nvidia = shutil.which("nvidia-smi") and os.environ.get("CUDA_VISIBLE_DEVICES") != ""
+    return bool(is_apple_silicon or has_nvidia or os.environ.get("SPACES_ZERO_GPU"))

@@ -1,0 +1,56 @@
+"""The Gradio app: one custom component that holds the page, and an API."""
+
+import gradio as gr
+
+from .api import add_select_endpoint
+from .bridge import STATIC, add_page
+from .bundled import ASSETS
+from .runtime import Runtime
+from .visits import KEEP_SECONDS, TIDY_SECONDS, Visits
+
+QUEUE_LENGTH = 200  # on ZeroGPU the default is one
+FONTS = gr.themes.LocalFont("IBM Plex Sans", weights=(400, 600)), "system-ui", "sans-serif"
+
+
+def build(visits: Visits) -> gr.Blocks:
+    def leave(request: gr.Request) -> None:
+        visits.leave(request.session_hash)
+
+    blocks = gr.Blocks(
+        title="framesift",
+        fill_width=True,
+        analytics_enabled=False,
+        delete_cache=(TIDY_SECONDS, KEEP_SECONDS),
+    )
+    with blocks:
+        add_page(visits)
+        blocks.unload(leave)
+        add_select_endpoint(visits.runtime)
+    blocks.queue(max_size=QUEUE_LENGTH, api_open=False)
+    return blocks
+
+
+def launch(
+    *,
+    host: str | None = None,
+    port: int | None = None,
+    open_browser: bool = False,
+    runtime: Runtime | None = None,
+    block: bool = True,
+) -> gr.Blocks:
+    """Serve the page. Unless told otherwise, Gradio takes loopback and a free port from 7860."""
+    visits = Visits(runtime or Runtime())
+    blocks = build(visits)
+    blocks.launch(
+        server_name=host,
+        server_port=port,
+        inbrowser=open_browser,
+        prevent_thread_lock=not block,
+        allowed_paths=[str(folder) for folder in (STATIC, ASSETS, visits.folder)],
+        favicon_path=STATIC / "icon.svg",
+        theme=gr.themes.Base(font=FONTS),
+        footer_links=["api", "settings"],
+        run_history=False,
+        ssr_mode=False,
+    )
+    return blocks

@@ -1,0 +1,78 @@
+// Sends actions to the server one at a time, and keeps looking while it has work in hand.
+// bridge.py is the other end.
+
+const EAGER_MS = 25; // between looks just after an action; the pause then grows
+const RELAXED_MS = 250;
+const LOST_MS = 15_000;
+const KEEP_ALIVE_MS = 60_000;
+
+const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+export class Connection {
+  #waiting = [];
+  #sent = { number: 0, at: 0 };
+  #actionsDone = 0;
+  #digests = {};
+  #pause = EAGER_MS;
+  #isLooking = false;
+
+  /** `page` has draw(regions, isSettled) and say(text). */
+  constructor(gradio, secret, page) {
+    Object.assign(this, { gradio, secret, page });
+    setInterval(() => document.hidden || this.watch(), KEEP_ALIVE_MS);
+  }
+
+  send(action, fields = {}) {
+    // Of several values for one setting, only the last matters.
+    if (action.startsWith("set_") && this.#waiting.at(-1)?.action === action) this.#waiting.pop();
+    this.#waiting.push({ action, fields });
+    this.#sendNext();
+    this.watch();
+  }
+
+  async watch() {
+    if (this.#isLooking) return;
+    this.#isLooking = true;
+    try {
+      while (await this.#look()) {
+        await sleep(this.#pause);
+        this.#pause = Math.min(this.#pause * 1.15, RELAXED_MS);
+      }
+    } finally {
+      this.#isLooking = false;
+    }
+  }
+
+  get #isAwaitingAction() {
+    return this.#actionsDone < this.#sent.number && Date.now() - this.#sent.at < LOST_MS;
+  }
+
+  #sendNext() {
+    if (this.#isAwaitingAction || !this.#waiting.length) return;
+    this.#sent = { number: this.#sent.number + 1, at: Date.now() };
+    this.#pause = EAGER_MS;
+    const { secret } = this;
+    this.gradio.trigger("submit", { secret, number: this.#sent.number, ...this.#waiting.shift() });
+  }
+
+  /** Draw what has changed, and say whether to look again. */
+  async #look() {
+    const message = { secret: this.secret, digests: this.#digests };
+    const view = await this.gradio.server.look(message).catch(() => null);
+    if (view?.ended) {
+      this.page.say("This visit has ended, and its files are deleted. Reload to start again.");
+      return false;
+    }
+    if (!view?.regions) {
+      this.page.say("The server is not answering. Trying again…", "connection");
+      this.#pause = 10 * RELAXED_MS;
+      return true;
+    }
+    this.page.say("", "connection");
+    this.#digests = view.digests;
+    this.#actionsDone = view.actionsDone;
+    this.#sendNext();
+    this.page.draw(view.regions, !this.#isAwaitingAction);
+    return view.busy || this.#isAwaitingAction;
+  }
+}

@@ -1,0 +1,136 @@
+"""All that one browser tab has on the server. Visits share nothing but the runtime."""
+
+import shutil
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from .answers import Asking
+from .clip import Clip, link, new_folder
+from .jobs import Job
+from .rows import Row
+from .runtime import Runtime
+from .settings import Settings
+from .sweep import Sweep
+
+
+@dataclass
+class Dialog:
+    """What is open over the page. `kind` names its template."""
+
+    kind: str
+    context: dict[str, Any] = field(default_factory=dict)
+    job: Job[Any] | None = None
+    folder: Path | None = None  # for files that last only as long as it is open
+
+
+class Visit:
+    """Hold `lock` to read or change it. Nothing slow happens under the lock: jobs do that."""
+
+    def __init__(self, folder: Path, runtime: Runtime) -> None:
+        self.folder, self.runtime = folder, runtime
+        self.settings = Settings(runtime.default_backbone)
+        self.clip: Clip | None = None
+        self.rows: list[Row] = []
+        self.asking: Asking | None = None
+        self.sweep: Job[Sweep] | None = None
+        self.dialog: Dialog | None = None
+        self.notice = ""  # why the last action was refused
+        self.actions_done = 0
+        self.last_seen = time.monotonic()
+        self.session: str | None = None  # Gradio's name for the tab
+        self.lock = threading.RLock()
+
+    @property
+    def jobs(self) -> list[Job[Any]]:
+        jobs = [self.asking and self.asking.job, self.sweep, self.dialog and self.dialog.job]
+        jobs += [row.job for row in self.rows] + (self.clip.jobs if self.clip else [])
+        return [job for job in jobs if job]
+
+    def open_video(self, source: Path, name: str, hidden: Sequence[range] = ()) -> None:
+        """Compare the samplers on a new video. If it cannot be opened, the old one still goes."""
+        self.show(None)
+        folder = new_folder(self.folder)
+        try:
+            clip = Clip(link(source, folder / name), folder, self.runtime.embedder, hidden=hidden)
+        except Exception:
+            shutil.rmtree(folder)
+            raise
+        self.show(clip)
+
+    def show(self, clip: Clip | None) -> None:
+        self.stop()
+        self.close_dialog()
+        kept = [clip, clip.original] if clip else []
+        for old in (self.clip, self.clip.original) if self.clip else ():
+            if old and old not in kept:
+                old.delete()
+        self.clip, self.rows, self.asking, self.sweep = clip, [], None, None
+        if clip:
+            clip.resume()
+        self.apply(self.settings)
+
+    def apply(self, settings: Settings) -> None:
+        """Keep the rows that these settings leave as they were, and run the others afresh."""
+        self.settings = settings
+        if self.clip is None:
+            return
+        old = {(row.spec.id, row.sampler, row.budget): row for row in self.rows}
+        rows, fresh = [], []
+        for spec in settings.rows:
+            sampler = settings.sampler_for(spec)
+            if (row := old.pop((spec.id, sampler, settings.budget), None)) is None:
+                fresh.append(row := Row(spec, sampler, settings.budget, self.clip, self.runtime))
+            rows.append(row)
+        for row in old.values():
+            row.job.stop()
+        if old and self.asking:
+            self.asking.job.stop()
+            if not any(row in self.asking.answers for row in rows):
+                self.asking = None
+        self.forget_sweep()
+        self.rows = rows
+        self.start(fresh)
+
+    def start(self, rows: Sequence[Row]) -> None:
+        if self.clip and not self.rows:
+            self.clip.first_rows_shown.set()
+        if self.clip and rows:
+            self.clip.resume()
+            self.forget_sweep()
+        for row in rows:
+            row.start(rows)
+
+    def forget_sweep(self) -> None:
+        if self.sweep:
+            self.sweep.stop()
+        self.sweep = None
+
+    def open_dialog(
+        self, kind: str, work: Callable[[Path], object] | None = None, **context: Any
+    ) -> None:
+        """Open a dialog. Its `work` runs in the background, and is given a folder to write in."""
+        self.close_dialog()
+        self.dialog = Dialog(kind, context)
+        if work:
+            self.dialog.folder = folder = new_folder(self.folder)
+            self.dialog.job = Job(lambda: work(folder))
+
+    def close_dialog(self) -> None:
+        dialog, self.dialog = self.dialog, None
+        if dialog and dialog.job:
+            dialog.job.stop()
+        if dialog and dialog.folder:
+            shutil.rmtree(dialog.folder, ignore_errors=True)
+
+    def stop(self) -> None:
+        for job in self.jobs:
+            job.stop()
+
+    def delete(self) -> None:
+        with self.lock:
+            self.stop()
+            shutil.rmtree(self.folder, ignore_errors=True)

@@ -10,8 +10,9 @@ from ..backbones import hsv_histograms
 from ..batches import batches_ahead
 from ..progress import report
 from ..video import Pixels, Source
-from .thumbnails import halve, thumbnail_size
-from .transients import Transient, TransientFinder
+from .evidence import Transient
+from .thumbnails import are_blank, colours, halve, source_size, thumbnail
+from .transients import TransientFinder
 
 BATCH_FRAMES = 32
 
@@ -22,6 +23,7 @@ class Scan:
 
     miniatures: Pixels  # each frame at 16x12, or 12x16
     histograms: NDArray[np.uint16]
+    blank: NDArray[np.bool_]
     transients: list[Transient]  # strongest first
 
     @property
@@ -30,19 +32,24 @@ class Scan:
 
 
 def scan(source: Source) -> Scan:
-    """Decode and shrink frames in one thread while measuring them in this one."""
-    size = thumbnail_size(source.header.size)
+    """Decode and scale frames in one thread while measuring them in this one."""
+    size = source_size(source.header.size)
     frames = ((frame.pixels(size), frame.clock_seconds) for frame in source.frames())
     finder = TransientFinder()
-    miniatures, histograms, done = [], [], 0
+    miniatures, histograms, blank, done = [], [], [], 0
     with closing(batches_ahead(frames, BATCH_FRAMES)) as batches:
         for batch in batches:
-            thumbnails = np.stack([pixels for pixels, _ in batch])
-            finder.add(thumbnails, np.array([seconds for _, seconds in batch]))
-            halves = halve(thumbnails)
-            histograms.append(hsv_histograms(halves))
-            miniatures.append(halve(halves, times=2))
+            thumbnails = np.stack([thumbnail(picture) for picture, _ in batch])
+            finder.add(thumbnails, (seconds for _, seconds in batch))
+            rgb = colours(thumbnails)
+            miniatures.append(halve(rgb, times=2))
+            histograms.append(hsv_histograms(rgb))
+            blank.append(are_blank(thumbnails))
             done += len(batch)
             report("Scanning", done, source.header.frames)
-    transients = finder.finish(source.timeline)
-    return Scan(np.concatenate(miniatures), np.concatenate(histograms), transients)
+    return Scan(
+        np.concatenate(miniatures),
+        np.concatenate(histograms),
+        np.concatenate(blank),
+        finder.finish(source.timeline),
+    )

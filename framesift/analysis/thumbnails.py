@@ -1,22 +1,60 @@
-"""Small pictures of every frame, worked on as stacks."""
+"""Small pictures of every frame, worked on as stacks.
+
+A thumbnail is 64x48 with four channels: red, green, blue, and how much fine detail was lost in
+shrinking. A line of text is nearly gone from the colours, but stands out in the fourth.
+"""
+
+from typing import Any, TypeVar, cast
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from ..video import Pixels, Size
 
+Stack = TypeVar("Stack", bound=NDArray[Any])
 
-def thumbnail_size(size: Size) -> Size:
-    """Return a size that still shows a line of text, and that halves evenly three times."""
-    return (128, 96) if size[0] >= size[1] else (96, 128)
+DETAIL_GAIN = 6  # brings detail to about the range of a colour
+CORNER_CONTRAST = 6  # of 255; compression noise stays below it
+BLANK_CORNER_SHARE = 0.01
 
 
-def halve(stack: Pixels, times: int = 1) -> Pixels:
-    """Average 2x2 blocks of each picture in a stack.
+def source_size(size: Size) -> Size:
+    """Return the size of picture from which to make a thumbnail."""
+    return (256, 192) if size[0] >= size[1] else (192, 256)
 
-    The stack is resized as one tall picture, by halves, for which OpenCV has a far quicker path.
-    """
-    tall = stack.reshape(-1, *stack.shape[2:])
+
+def thumbnail(picture: Pixels) -> Pixels:
+    """Shrink a picture of `source_size` to a quarter of its width."""
+    grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
+    sideways = cv2.absdiff(grey[:, 1:-1], cv2.addWeighted(grey[:, :-2], 0.5, grey[:, 2:], 0.5, 0))
+    detail = np.zeros_like(grey)
+    detail[:, 1:-1] = cv2.convertScaleAbs(sideways, alpha=DETAIL_GAIN * 2 / 3)
+    return cast("Pixels", cv2.merge([halve(picture[None], 2)[0], halve(detail[None], 2)[0]]))
+
+
+def tall(stack: Stack) -> Stack:
+    """View a stack as one tall picture, so that OpenCV does all of it in a single call."""
+    return cast("Stack", stack.reshape(-1, *stack.shape[2:]))
+
+
+def halve(stack: Stack, times: int = 1) -> Stack:
+    """Average 2x2 blocks of each picture. OpenCV is far quicker at halves than at other ratios."""
+    picture: Any = tall(stack)
     for _ in range(times):
-        tall = np.asarray(cv2.resize(tall, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
-    return tall.reshape(len(stack), -1, *tall.shape[1:])
+        picture = cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return cast("Stack", picture.reshape(len(stack), -1, *picture.shape[1:]))
+
+
+def colours(thumbnails: Pixels) -> Pixels:
+    """Drop the detail channel."""
+    rgb = cv2.cvtColor(tall(thumbnails), cv2.COLOR_RGBA2RGB)
+    return cast("Pixels", rgb.reshape(*thumbnails.shape[:3], 3))
+
+
+def are_blank(thumbnails: Pixels) -> NDArray[np.bool_]:
+    """Say which show nothing. Counting corners ignores the straight edges of bars and borders."""
+    corners = cv2.convertScaleAbs(cv2.Sobel(tall(thumbnails), cv2.CV_16S, 1, 1, ksize=1))
+    inner = corners.reshape(thumbnails.shape)[:, 1:-1]  # the outer rows touch other frames
+    counts = [np.count_nonzero(frame) for frame in inner > CORNER_CONTRAST]
+    return np.array(counts) < BLANK_CORNER_SHARE * inner[0].size

@@ -1,45 +1,92 @@
-"""Brief things that come and go. (First version: whole-tile jumps.)"""
+"""Finding what comes and goes in a stream of thumbnails, holding only a few seconds of them."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
-from ..video import Pixels, Seconds, Timeline
-from .thumbnails import halve
+from ..video import Pixels, Timeline, usual_interval
+from .evidence import Examiner, Transient
+from .jumps import LONGEST_SECONDS, MOMENT_SECONDS, USUAL_MOMENTS, find_suspects, measure_jumps
 
-Box = tuple[float, float, float, float]  # left, top, right, bottom, as shares of the picture
-
-
-@dataclass(frozen=True)
-class Transient:
-    first: int
-    last: int
-    best: int
-    box: Box
-    evidence: float
+WINDOW_SECONDS = 8
+CONTEXT_SECONDS = MOMENT_SECONDS * (USUAL_MOMENTS + 1) / 2
+RATES = (4, 120)  # frames a second; beyond them, spans of time are counted in frames as if at them
+SAME_EVENT_EVIDENCE = 0.0  # a weaker suspect may not widen an event
 
 
 class TransientFinder:
-    def __init__(self) -> None:
-        self._frames: list[Pixels] = []
+    """Takes thumbnails batch by batch, and examines them in windows that overlap."""
 
-    def add(self, thumbnails: Pixels, clock: Seconds) -> None:
-        self._frames.append(halve(thumbnails, 3))
+    def __init__(self) -> None:
+        self.examined: list[Transient] = []
+        self._batches: list[Pixels] = []
+        self._jumps: list[np.ndarray] = []
+        self._clock: list[float] = []
+        self._offset = 0  # the number of the first frame held
+        self._searched = 0  # how many of the steps held belong to an earlier window
+
+    def add(self, thumbnails: Pixels, clock: Iterable[float]) -> None:
+        steps = np.concatenate([self._batches[-1][-1:], thumbnails]) if self._batches else thumbnails
+        if len(steps) > 1:
+            self._jumps.append(measure_jumps(steps))
+        self._batches.append(thumbnails)
+        self._clock.extend(clock)
+        rate = self._rate()
+        ready = len(self._clock) - math.ceil(rate * (LONGEST_SECONDS + CONTEXT_SECONDS))
+        if ready - self._searched >= rate * WINDOW_SECONDS:
+            self._search(ready, rate)
 
     def finish(self, timeline: Timeline) -> list[Transient]:
-        x = np.concatenate(self._frames).astype(np.float32)
-        found = []
-        for n in range(1, min(10, len(x) - 1)):
-            a, s, e, b = x[: -n - 1], x[1:-n], x[n:-1], x[n + 1 :]
-            v = (np.minimum(abs(s - a), abs(e - b)) - abs(a - b)).mean(3).clip(0)
-            for t in np.flatnonzero(v.mean((1, 2)) > 1.5):
-                ys, xs = np.nonzero(v[t] > v[t].max() / 4)
-                h, w = v[t].shape
-                box = (xs.min() / w, ys.min() / h, (xs.max() + 1) / w, (ys.max() + 1) / h)
-                t = int(t)
-                found.append(Transient(t + 1, t + n, t + 1 + n // 2, box, float(v[t].mean())))
-        kept: list[Transient] = []
-        for c in sorted(found, key=lambda c: -c.evidence):
-            if all(c.last < k.first - 3 or c.first > k.last + 3 for k in kept):
-                kept.append(c)
-        return kept
+        """Return one transient for each thing found, strongest first."""
+        if self._jumps:
+            self._search(len(self._clock) - 1, self._rate())
+        edges = timeline.edges  # at a variable rate, a few frames may last for minutes
+        return merge(
+            found
+            for found in self.examined
+            if edges[found.last + 1] - edges[found.first] <= 1.1 * LONGEST_SECONDS
+        )
+
+    def _rate(self) -> float:
+        return float(np.clip(1 / usual_interval(np.array(self._clock)), *RATES))
+
+    def _search(self, stop: int, rate: float) -> None:
+        frames, jumps = np.concatenate(self._batches), np.concatenate(self._jumps)
+        suspects = find_suspects(jumps, range(self._searched, stop), rate)
+        self.examined += map(Examiner(frames, self._offset, rate).examine, suspects)
+        dropped = max(0, stop - math.ceil(rate * CONTEXT_SECONDS))
+        self._batches, self._jumps = [frames[dropped:]], [jumps[dropped:]]
+        del self._clock[:dropped]
+        self._offset += dropped
+        self._searched = stop - dropped
+
+
+def merge(transients: Iterable[Transient]) -> list[Transient]:
+    """Keep the strongest of those that touch. The steps of a wipe or a fade widen it."""
+    kept: list[Transient] = []
+    owners: dict[int, int] = {}  # from a frame to its place in `kept`
+    # Blank ones go last, so that a picture between two black frames is not lost to them.
+    for found in sorted(transients, key=lambda t: (t.is_blank, -t.evidence)):
+        touched = {owners[i] for i in range(found.first - 1, found.last + 2) if i in owners}
+        if not touched:
+            place = len(kept)
+            kept.append(found)
+        elif _is_same_event(found, kept[place := min(touched)]) and len(touched) == 1:
+            kept[place] = _widened(kept[place], found)
+        else:
+            continue
+        owners.update(dict.fromkeys(range(found.first, found.last + 1), place))
+    return sorted(kept, key=lambda t: -t.evidence)
+
+
+def _is_same_event(found: Transient, event: Transient) -> bool:
+    return found.evidence > SAME_EVENT_EVIDENCE and found.first <= event.best <= found.last
+
+
+def _widened(event: Transient, other: Transient) -> Transient:
+    left, top = map(min, event.box[:2], other.box[:2])
+    right, bottom = map(max, event.box[2:], other.box[2:])
+    first, last = min(event.first, other.first), max(event.last, other.last)
+    return replace(event, first=first, last=last, box=(left, top, right, bottom))

@@ -4,7 +4,7 @@ from .container import VIDEO_SUFFIXES, find_videos
 from .file import VideoFile
 from .memory import FramesInMemory
 from .source import Frame, Header, Pixels, Size, Source, fit_area
-from .timeline import Indices, Seconds, Timeline
+from .timeline import Indices, Seconds, Timeline, usual_interval
 from .writer import write_h264
 
 __all__ = [
@@ -21,5 +21,6 @@ __all__ = [
     "VideoFile",
     "find_videos",
     "fit_area",
+    "usual_interval",
     "write_h264",
 ]

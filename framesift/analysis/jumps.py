@@ -1,0 +1,131 @@
+"""Sift's first look, at every frame: where does the picture jump, and soon jump again?"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import cast
+
+import cv2
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from ..backbones import unit_length
+from ..video import Pixels
+from .thumbnails import halve, tall
+
+Floats = NDArray[np.float32]
+
+TILE_PIXELS = 4
+LONGEST_SECONDS = 1.0  # anything longer is left to the picks that cover the video
+MOMENT_SECONDS = 1 / 8  # spans the repeated frames of a video whose rate was raised
+USUAL_MOMENTS = 9
+SUSPECTS_PER_SECOND = 1.5
+NOISE = 1.0  # of 255
+NEARBY_SHARE = 0.7  # how far a moving thing in the next tile explains a jump in this one
+PEAKINESS = 4  # the power that lets a few sure tiles outweigh many doubtful ones
+FAINTEST_SURPRISE = 0.5
+CUT_RATIO = 3
+
+AROUND = np.ones((3, 3), np.uint8)
+COLOUR_AND_DETAIL = np.array([[1 / 3, 1 / 3, 1 / 3, 0], [0, 0, 0, 1]], np.float32)
+DETAIL_WEIGHT = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Suspect:
+    """Frames that begin and end with a jump in the same place."""
+
+    first: int
+    last: int
+    surprise: float
+    tiles: Floats  # the surprise of each tile
+
+
+def measure_jumps(thumbnails: Pixels) -> Floats:
+    """Return, for each step between frames, what arrived in each tile and what left it.
+
+    The shape is (steps, arrived or left, rows, columns, colour or detail). A pixel has arrived if
+    it lies outside the range of those around it in the frame before, which forgives small motion.
+    """
+    frames, height = tall(thumbnails), thumbnails.shape[1]
+    low, high = cv2.erode(frames, AROUND), cv2.dilate(frames, AROUND)
+
+    def beyond(these: slice, those: slice) -> Floats:
+        above, below = cv2.subtract(frames[these], high[those]), cv2.subtract(low[those], frames[these])
+        excess = cv2.add(above, below).reshape(-1, *thumbnails.shape[1:])
+        tiles = halve(halve(excess).astype(np.float32))
+        return cast("Floats", cv2.transform(tall(tiles), COLOUR_AND_DETAIL)).reshape(
+            *tiles.shape[:3], 2
+        )
+
+    earlier, later = slice(-height), slice(height, None)
+    return np.stack([beyond(later, earlier), beyond(earlier, later)], axis=1)
+
+
+def find_suspects(jumps: Floats, starts: range, rate: float) -> Iterator[Suspect]:
+    """Yield the most surprising pairs of jumps whose first is among the steps `starts`."""
+    moment = max(1, round(rate * MOMENT_SECONDS))
+    longest = max(2, round(rate * LONGEST_SECONDS))
+    arrived = _surprise(jumps[:, 0], moment)
+    left = _surprise(jumps[::-1, 1], moment)[::-1]  # leaving is arriving, backwards
+
+    scores = _pair_scores(arrived, left, starts, longest)
+    scores /= 1 + np.arange(longest + 1) / rate / 2  # of two pairings, the shorter is likelier
+
+    for _ in range(math.ceil(SUSPECTS_PER_SECOND * max(len(starts) / rate, 4))):
+        step, length = divmod(int(scores.argmax()), longest + 1)
+        if (score := float(scores[step, length])) < FAINTEST_SURPRISE:
+            return
+        tiles = np.minimum(arrived[step], left[step + length]) ** (1 / PEAKINESS)
+        yield Suspect(step + 1, step + length, score, tiles)
+        scores[step] = 0  # a jump begins one thing at most, and ends one
+        lengths = np.arange(1, min(longest, step + length) + 1)
+        scores[step + length - lengths, lengths] = 0
+
+
+def _pair_scores(arrived: Floats, left: Floats, starts: range, longest: int) -> Floats:
+    """Score each first step and length by the surprise that the two jumps share.
+
+    A cut shares all of any jump, so the score is discounted unless the two have the same shape.
+    """
+    shapes = [unit_length(np.sqrt(maps).reshape(len(maps), -1)) for maps in (arrived, left)]
+    scores = np.zeros((len(arrived), longest + 1), np.float32)
+    for length in range(1, min(longest + 1, len(arrived) - starts.start)):
+        steps = slice(starts.start, min(starts.stop, len(arrived) - length))
+        shared = np.einsum("tij->t", np.minimum(arrived[steps], left[length:][steps]))
+        alike = np.einsum("ti,ti->t", shapes[0][steps], shapes[1][length:][steps])
+        scores[steps, length] = shared * alike
+    return cast("Floats", scores ** (1 / PEAKINESS))
+
+
+def _surprise(jumps: Floats, moment: int) -> Floats:
+    """Return how far each tile's jump exceeds both its usual one and those just before nearby."""
+    usual = _usual(jumps, moment)
+    is_cut = _overall(jumps) > CUT_RATIO * (_overall(usual) + NOISE)
+    motion = np.where(is_cut[:, None, None, None], usual, jumps)  # a cut explains nothing after it
+    before = np.zeros_like(motion)
+    for lag in range(1, moment + 1):
+        np.maximum(before[lag:], motion[:-lag], out=before[lag:])
+    nearby = cv2.dilate(tall(before), AROUND).reshape(before.shape)
+    expected = (usual + NEARBY_SHARE * nearby + (1 - NEARBY_SHARE) * before) / 2 + NOISE
+    excess = np.log(np.maximum(jumps / expected, 1))
+    surprise = excess[..., 0] + DETAIL_WEIGHT * excess[..., 1]
+    along_rows = cv2.filter2D(tall(surprise), -1, np.array([[1, 4, 1]], np.float32) / 6)
+    return cast("Floats", cv2.pow(along_rows, PEAKINESS).reshape(surprise.shape))
+
+
+def _usual(jumps: Floats, moment: int) -> Floats:
+    """Return the running median of each moment's largest jump: flicker and steady motion."""
+    largest = jumps[::moment].copy()
+    for offset in range(1, moment):
+        others = jumps[offset::moment]
+        np.maximum(largest[: len(others)], others, out=largest[: len(others)])
+    half = USUAL_MOMENTS // 2
+    padded = np.pad(largest, [(half, half), (0, 0), (0, 0), (0, 0)], mode="symmetric")
+    median = np.sort(sliding_window_view(padded, USUAL_MOMENTS, axis=0))[..., half]
+    return np.repeat(median, moment, axis=0)[: len(jumps)]
+
+
+def _overall(jumps: Floats) -> Floats:
+    return cast("Floats", jumps.reshape(len(jumps), -1).mean(axis=1))

@@ -1,0 +1,115 @@
+"""Picks that stand for the rest of a video, by dynamic programming along its timeline.
+
+Each moment costs its distance from the more similar of the picks on either side of it. That is
+Eq. 10 of the InfoShot paper with only neighbouring picks considered, which makes it exact to
+minimise, in time linear in the budget, and lets a limit on gaps be part of the cost.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from ..backbones import Features
+from ..video import Indices, Seconds
+
+Costs = NDArray[np.float64]
+
+TIME_SHARE = 0.5  # of the usual distance between picks, charged for being one spacing away
+REACH_SPACINGS = 3  # how many times the mean number of candidates two picks may lie apart
+CORRIDOR_CANDIDATES = 300  # how far a pick may stray from its even place
+# A long gap is worse than an unwanted pick, which is worse than any likeness.
+GAP_PENALTY, UNWANTED_PENALTY = 1e8, 1e4
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """The frames that may be picked, in order. Each also stands for the time around it."""
+
+    times: Seconds
+    vectors: Features
+    unwanted: NDArray[np.bool_]  # picked only to close a gap
+    duration: float
+
+
+def cover(candidates: Candidates, count: int, *, taken: Seconds, longest_gap: float) -> Indices:
+    """Return the places of `count` candidates. Picks already `taken` only help to close gaps."""
+    total = len(candidates.times)
+    reach = min(total + 1, REACH_SPACINGS * (total + 1) // count + 1)
+    costs = _stretch_costs(candidates, count, reach)
+    costs += GAP_PENALTY * _gap_excess(candidates, reach, taken, longest_gap)
+    costs[1:-1] += UNWANTED_PENALTY * candidates.unwanted[:, None]
+    return _cheapest_path(costs, count) - 1
+
+
+def _stretch_costs(candidates: Candidates, count: int, reach: int) -> Costs:
+    """Return costs[j, n - 1]: that of the candidates between picks j - n and j.
+
+    Places count from 1. Place 0 is the video's start and the last its end: both resemble nothing.
+    """
+    times, total = candidates.times, len(candidates.times)
+    back = np.full((total + 2, reach + 1), np.inf)  # from place j to place j - n
+    for lag in range(1, min(reach, total - 1) + 1):
+        difference = candidates.vectors[lag:] - candidates.vectors[:-lag]
+        back[lag + 1 : -1, lag] = np.sqrt(np.einsum("td,td->t", difference, difference))
+    usual = back[:, min(max(total // count, 1), reach)]
+    usual = usual[np.isfinite(usual)]
+    back /= (np.median(usual) if len(usual) else 0) + 1e-3
+    per_second = TIME_SHARE * count / candidates.duration
+
+    edges = np.concatenate([[0], (times[1:] + times[:-1]) / 2, [candidates.duration]])
+    weights = np.pad(np.diff(edges) * ~candidates.unwanted * count / candidates.duration, 1)
+    clock = np.pad(times, 1)
+    for lag in range(1, reach + 1):
+        back[lag:, lag] += per_second * np.abs(clock[lag:] - clock[:-lag])
+
+    costs = np.zeros((total + 2, reach))
+    lags = np.arange(1, reach)
+    for lag in lags:  # the candidate `lag` before the later pick, in every stretch that holds it
+        to_earlier = back[:-lag, 1 : reach - lag + 1]
+        nearer = np.minimum(back[lag:, lag, None], to_earlier)
+        costs[lag:, lag:] += weights[:-lag, None] * np.minimum(nearer, UNWANTED_PENALTY)
+    return costs
+
+
+def _gap_excess(candidates: Candidates, reach: int, taken: Seconds, longest_gap: float) -> Costs:
+    """Return how far each stretch's gaps exceed the limit, laid out as its costs are."""
+    ends = np.concatenate([[0], candidates.times, [candidates.duration]])
+    starts = sliding_window_view(np.pad(ends, (reach, 0)), reach)[:-1, ::-1]
+    marks = np.concatenate([[0], np.sort(taken), [candidates.duration]])
+
+    def excess(gaps: Seconds) -> Costs:
+        return np.asarray(np.maximum(gaps / longest_gap - 1, 0) ** 2 + 1e-2 * (gaps > longest_gap))
+
+    between_marks = np.append(0, excess(np.diff(marks)).cumsum())
+    first = np.searchsorted(marks[:-1], starts)
+    last = np.searchsorted(marks, ends, side="right")[:, None] - 1
+    split = (
+        excess(marks[first] - starts)
+        + (between_marks[last] - between_marks[first])
+        + excess(ends[:, None] - marks[last])
+    )
+    return np.where(first <= last, split, excess(ends[:, None] - starts))
+
+
+def _cheapest_path(costs: Costs, count: int) -> Indices:
+    """Return the `count` places between the first and the last that cost least to step through."""
+    places, reach = costs.shape
+    totals = np.full(reach + places, np.inf)  # shifted, so that a step from before the start fails
+    totals[reach] = 0
+    earlier = sliding_window_view(totals, reach)[:, ::-1]
+    steps, low, high = [], 0, 1
+    for pick in range(1, count + 2):
+        even, held = pick * (places - 1) // (count + 1), slice(reach + low, reach + high)
+        low, high = max(pick, even - CORRIDOR_CANDIDATES), min(places, even + CORRIDOR_CANDIDATES)
+        options = earlier[low:high] + costs[low:high]
+        totals[held] = np.inf
+        totals[reach + low : reach + high] = options.min(axis=1)
+        steps.append((low, (options.argmin(axis=1) + 1).astype(np.int32)))
+
+    path, place = [], places - 1
+    for low, lags in reversed(steps):
+        place -= int(lags[place - low])
+        path.append(place)
+    return np.array(path[-2::-1])

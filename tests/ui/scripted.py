@@ -1,0 +1,60 @@
+"""A runtime whose networks do as a test says."""
+
+import threading
+import time
+
+from framesift import Answer, ModelError
+from framesift.backbones import HSV, Embedder, unit_length
+from framesift.ui import Runtime
+from framesift.vlm import Progress
+
+
+class ScriptedRuntime(Runtime):
+    """Its backbones give mean colours, and its model says `reply`."""
+
+    name = "scripted"
+    max_pixels = 64 * 64
+
+    def __init__(self):
+        super().__init__()
+        self.default_backbone, self.model_name = HSV, self.name
+        self.embedder = Embedder(self._embed, batch_bytes=1)
+        self.reset()
+
+    def reset(self):
+        self.reply = "Something happens."
+        self.speed = 1e6
+        self.failure = None
+        self.frames_embedded = 0
+        self.is_slow = False  # a backbone then takes minutes, and an answer never ends
+        self.answer_closed = threading.Event()
+        self.batches = []
+
+    def warm_up(self):
+        pass
+
+    def frames_per_second(self, backbone):
+        return self.speed
+
+    def model(self):
+        return self
+
+    def prompt_text(self, request):
+        return f"{len(request.images)} frames, then: {request.question}"
+
+    def stream(self, requests):
+        self.batches.append(requests)
+        try:
+            while self.is_slow:
+                time.sleep(0.05)
+                yield Progress((Answer(self.reply.split()[0], self.name, 1),) * len(requests), 0, 0)
+            yield Progress((Answer(self.reply, self.name, 1, finished=True),) * len(requests), 0, 0)
+        finally:
+            self.answer_closed.set()
+
+    def _embed(self, backbone, frames):
+        if self.failure:
+            raise ModelError(self.failure)
+        time.sleep(0.4 if self.is_slow else 0)
+        self.frames_embedded += len(frames)
+        return unit_length(frames.mean(axis=(1, 2)) + 1)

@@ -1,0 +1,136 @@
+"""What needs no browser: the API, a visit's rules, and the templates."""
+
+import json
+import shlex
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+from gradio_client import Client, handle_file
+from gradio_client.exceptions import AppError
+
+import framesift
+from framesift.cli import main
+from framesift.selection import Budget
+from framesift.ui import bundled, charts, takeaway, views, visits
+from framesift.ui.actions import perform
+from framesift.ui.settings import RowSpec, Settings
+from tests.barcode import AWKWARD
+
+
+@pytest.fixture
+def everyone(runtime):
+    return visits.Visits(runtime)
+
+
+@pytest.fixture
+def visit(everyone):
+    visit = everyone.find(everyone.begin())
+    yield visit
+    visit.delete()
+
+
+def finish(visit):
+    for job in visit.jobs:
+        job.follow()
+
+
+def test_the_api_returns_what_the_library_does(servers):
+    client = Client(servers["scripted"], verbose=False, analytics_enabled=False)
+    path = AWKWARD / "h264_bframes.mp4"
+    result = client.predict(video=handle_file(path), sampler="sift", k=5, api_name="/select")
+    assert result == framesift.select(path, k=5).to_dict()
+    with pytest.raises(AppError, match=r"bad_text\.mp4: not a video"):
+        client.predict(handle_file(AWKWARD / "bad_text.mp4"), api_name="/select")
+    with pytest.raises(AppError, match="k must be"):
+        client.predict(handle_file(path), k=0, api_name="/select")
+    assert list(client.view_api(return_format="dict")["named_endpoints"]) == ["/select"]
+    client.close()
+
+
+@pytest.mark.parametrize(
+    ("module", "heavy"), [("framesift.cli", "gradio"), ("framesift.ui", "torch")]
+)
+def test_importing_leaves_slow_modules_for_later(module, heavy):
+    code = f"import sys, {module}; sys.exit({heavy!r} in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(
+    ("action", "fields", "notice"),
+    [
+        ("open_upload", {"video": str(AWKWARD / "hevc.mp4")}, "upload has gone"),
+        ("set_backbone", {"backbone": "vit_huge"}, "backbone must be one of"),
+        ("save_row", {"sampler": "infoshot", "backbone": "vit_huge"}, "backbone must be one of"),
+        ("set_budget", {"k": "0"}, "k must be"),
+        ("set_budget", {"unit": "fps", "fps": "nan"}, "fps must be"),
+        ("set_question", {"question": "?" * 2001}, "at most 2,000"),
+        ("ask", {"question": "What?"}, "upload a video first"),
+        ("dance", {}, "action must be one of"),
+    ],
+)
+def test_a_bad_action_changes_nothing_and_says_why(visit, action, fields, notice):
+    settings = visit.settings
+    perform(visit, action, fields)
+    assert notice in visit.notice
+    assert visit.settings == settings and visit.clip is None
+
+
+def test_the_pages_backbone_goes_only_to_samplers_that_need_one():
+    pinned = RowSpec("infoshot", {"backbone": "hsv"})
+    settings = Settings("resnet18")
+    samplers = [settings.sampler_for(spec) for spec in (*settings.rows, pinned)]
+    assert [sampler.backbone_name for sampler in samplers] == [None, "resnet18", None, "hsv"]
+
+
+@pytest.mark.parametrize("name", bundled.EXAMPLES)
+def test_sift_catches_what_an_example_hides_and_uniform_does_not(visit, name):
+    perform(visit, "open_example", {"example": name})
+    finish(visit)
+    sift, _, uniform = visit.rows
+    assert (sift.flashes_caught, uniform.flashes_caught) == (len(bundled.EXAMPLES[name].hidden), 0)
+
+
+def test_the_snippets_repeat_each_rows_selection(visit, monkeypatch, capsys):
+    rows = RowSpec("sift"), RowSpec("infoshot"), RowSpec("infoshot", {"alpha": 0, "min_shot": 20})
+    visit.apply(replace(visit.settings, rows=rows, budget=Budget(fps=2)))
+    visit.open_video(AWKWARD / "h264_bframes.mp4", "-it's mine.mp4")
+    finish(visit)
+    monkeypatch.chdir(visit.clip.path.parent)
+    for row in visit.rows:
+        exec(takeaway.python_snippet(row), names := {})
+        assert names["picks"].to_dict() == row.selection.to_dict()
+        assert main([*shlex.split(takeaway.command_snippet(row))[1:], "--json"]) == 0
+        assert row.selection.to_dict().items() <= json.loads(capsys.readouterr().out).items()
+
+
+def test_files_go_with_their_video_and_with_an_idle_visit(everyone, visit):
+    for name in "first.avi", "second.avi":
+        visit.open_video(AWKWARD / "mpeg4.avi", name)
+        finish(visit)
+        assert [path.name for path in everyone.folder.rglob("*.avi")] == [name]
+    visit.last_seen -= visits.KEEP_SECONDS + 1
+    everyone.tidy()
+    assert list(everyone.folder.iterdir()) == []
+
+
+def test_the_benchmark_tab_says_whose_figures_are_whose(tmp_path, monkeypatch):
+    monkeypatch.setattr(bundled, "RESULTS", tmp_path / "results.json")
+    assert "has no measured results" in views.render_shell()
+
+    line = {"label": "Theirs", "sampler": None, "source": "A paper", "cells": ["9%"], "y": [1, 9]}
+    table = {"title": "A table", "note": "", "columns": ["Recall"], "rows": [line]}
+    plot = {"title": "", "note": "", "x_label": "", "y_label": "", "x": [1, 2], "series": [line]}
+    plots = [{**plot, "kind": kind} for kind in ("line", "bar")]
+    bundled.RESULTS.write_text(json.dumps({"tables": [table], "plots": plots}))
+    html = views.render_shell()
+    assert "<td>A paper</td><td>9%</td>" in html
+    assert html.count("</i>Theirs (A paper)") == 2
+
+
+@pytest.mark.parametrize(
+    ("seconds", "decimals", "text"), [(5, 0, "0:05"), (59.999, 2, "1:00.00"), (61.25, 2, "1:01.25")]
+)
+def test_clock(seconds, decimals, text):
+    assert charts.clock(seconds, decimals) == text

@@ -1,0 +1,62 @@
+"""The whole product, with real networks."""
+
+import re
+
+from playwright.sync_api import expect
+
+from framesift.synflash import hide
+from framesift.ui.bundled import EXAMPLES, PICTURES
+from tests.ui.browsing import DESKTOP, open_example, press, row, settle, upload
+
+ANSWER_PATIENCE_MS = 500_000
+
+
+def finish_rows(page):
+    """On a slow or busy machine InfoShot asks before it runs."""
+    if row(page, "infoshot").get_attribute("data-state") == "waiting":
+        press(page, "Run it")
+        settle(page)
+
+
+def ask(page):
+    press(page, "Ask")
+    expect(page.locator("[data-finished=true]")).to_have_count(3, timeout=ANSWER_PATIENCE_MS)
+
+
+def test_the_model_names_the_hidden_cat_from_sifts_frames_only(open_page):
+    page = open_page("real")
+    open_example(page, "meadow")
+    finish_rows(page)
+    ask(page)
+
+    cat = re.compile(r"\bcat\b", re.IGNORECASE)
+    expect(row(page, "sift").locator(".answer p")).to_contain_text(cat)
+    expect(row(page, "uniform").locator(".answer p")).not_to_contain_text(cat)
+    expect(page.locator("#model")).to_contain_text(re.compile("SmolVLM2.*stand-in|Qwen"))
+    for part in page.locator("video, .row").all():
+        box = part.bounding_box()
+        assert box["y"] >= 0 and box["y"] + box["height"] <= DESKTOP["height"]
+
+
+def test_a_two_frame_flash_in_an_upload_is_picked_and_the_answer_streams(open_page, tmp_path):
+    path = tmp_path / "flash.mp4"
+    truth = hide(
+        EXAMPLES["launch-pad"].video, picture=PICTURES["coffee"], out=path, at_seconds=21, frames=2
+    )
+    page = open_page("real")
+    upload(page, path)
+    finish_rows(page)
+
+    flash = ", ".join(f"[data-index='{index}']" for index in truth.frames)
+    expect(row(page, "sift").locator(flash).first).to_be_visible()
+    expect(row(page, "infoshot").locator(flash).first).to_be_visible()
+    expect(row(page, "uniform").locator(".frames li")).to_have_count(6)
+    expect(row(page, "uniform").locator(flash)).to_have_count(0)
+
+    page.evaluate("""() => new MutationObserver(() => {
+        window.sawPartOfAnAnswer ||= !!document.querySelector("[data-finished=false]");
+    }).observe(document.body, {subtree: true, childList: true})""")
+    page.fill("#question", "Which drink is shown in close-up?")
+    ask(page)
+    expect(row(page, "sift").locator(".answer p")).to_contain_text(re.compile("coffee|espresso"))
+    assert page.evaluate("window.sawPartOfAnAnswer")

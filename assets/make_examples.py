@@ -110,12 +110,12 @@ def make_examples(sources: Path) -> list[Example]:
         Example(
             "montage",
             "Five shots",
-            "An edit with long shots and short ones.",
+            "Three long shots, two short.",
             "List the different things that this video shows.",
             [
                 *bunny,
                 *slow_zoom(coffee, 20),
-                *cockatoo[130:],
+                *cockatoo[190:],
                 *slow_zoom(photograph("hubble_deep_field.jpg"), 22),
                 *slow_zoom(rocket, 70),
             ],

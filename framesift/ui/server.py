@@ -9,7 +9,8 @@ from .runtime import Runtime
 from .visits import KEEP_SECONDS, TIDY_SECONDS, Visits
 
 QUEUE_LENGTH = 200  # on ZeroGPU the default is one
-FONTS = gr.themes.LocalFont("IBM Plex Sans", weights=(400, 600)), "system-ui", "sans-serif"
+# Gradio serves this font itself. Its semi-bold file lacks most Latin letters, so we use bold.
+FONTS = gr.themes.LocalFont("Source Sans Pro", weights=(400, 700)), "system-ui", "sans-serif"
 
 
 def build(visits: Visits) -> gr.Blocks:
@@ -49,7 +50,6 @@ def launch(
         allowed_paths=[str(folder) for folder in (STATIC, ASSETS, visits.folder)],
         favicon_path=STATIC / "icon.svg",
         theme=gr.themes.Base(font=FONTS),
-        footer_links=["api", "settings"],
         run_history=False,
         ssr_mode=False,
     )

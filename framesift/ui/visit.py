@@ -55,7 +55,9 @@ class Visit:
         self.show(None)
         folder = new_folder(self.folder)
         try:
-            clip = Clip(link(source, folder / name), folder, self.runtime.embedder, hidden=hidden)
+            # No address leads to this folder: a video named x.html would be served as a page.
+            path = link(source, new_folder(folder) / name)
+            clip = Clip(path, folder, self.runtime.embedder, hidden=hidden)
         except Exception:
             shutil.rmtree(folder)
             raise

@@ -1,6 +1,7 @@
 """Every open visit, and the deleting of old ones."""
 
 import atexit
+import secrets
 import tempfile
 import threading
 import time
@@ -29,11 +30,11 @@ class Visits:
 
     def begin(self) -> str:
         """Open a visit and return its secret."""
-        visit = Visit(new_folder(self.folder), self.runtime)
+        secret, visit = secrets.token_hex(16), Visit(new_folder(self.folder), self.runtime)
         with self._lock:
-            self._visits[visit.folder.name] = visit
+            self._visits[secret] = visit
         self.tidy()
-        return visit.folder.name
+        return secret
 
     def find(self, secret: str) -> Visit | None:
         if visit := self._visits.get(secret):

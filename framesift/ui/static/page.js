@@ -25,6 +25,7 @@ export async function start(root, gradio) {
         if (!fields[name]) return;
       }
     }
+    if (action.startsWith("open_")) scrollTo(0, 0);
     root.ariaBusy = true;
     connection.send(action, fields);
   }

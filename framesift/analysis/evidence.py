@@ -9,29 +9,31 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..video import Pixels
-from .jumps import AROUND, MOMENT_SECONDS, TILE_PIXELS, Floats, Suspect
+from .jumps import AROUND, MOMENT_SECONDS, NOISE, TILE_PIXELS, Floats, Suspect
 from .thumbnails import are_blank
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom, as shares of the picture
 
 HALF_COLOUR_HALF_DETAIL = np.array([[1 / 6, 1 / 6, 1 / 6, 1 / 2]], np.float32)
+MOST_SURPRISE = 8  # any cut in a still picture reaches this, so more says nothing
 NEARLY_BEST = 0.97
 BLANK_AREA = 0.3  # a smaller patch of one colour is a shape, not a blank frame
 
 
 class Clues(NamedTuple):
-    """What tells an insert from motion. All are measured where the suspect is."""
+    """What tells an insert from motion. All but the last are measured where the suspect is."""
 
     surprise: float  # of its two jumps
     undoing: float  # how exactly the second jump reverses the first, from 0 to 1
     no_return: float  # how far the picture after it differs from that before
     motion: float  # how much the picture moves anyway, which excuses that
     familiar: float  # how much more it resembles frames a little way off than those beside it
+    share: float  # of the whole picture that changes and changes back
 
 
 # Log-odds of an insert, as a logistic regression made by benchmarks/fit_sift.py.
-WEIGHTS = Clues(surprise=3.6, undoing=3.1, no_return=-0.7, motion=1.2, familiar=-3.5)
-BIAS = -9.3
+WEIGHTS = Clues(surprise=4.4, undoing=3.7, no_return=-0.6, motion=1.2, familiar=-2.8, share=6.4)
+BIAS = -11.2
 
 
 @dataclass(frozen=True)
@@ -67,27 +69,30 @@ class Examiner:
         before, after = first - 1, last + 1
         tiles = (suspect.tiles / suspect.tiles.max()) ** 3
         where = _summing_to_one(_per_pixel(tiles))
+        steady = _summing_to_one(_per_pixel(suspect.steadiness))
 
         near, far = (self._novelty(suspect, reach) for reach in (1, 1 + 2 * self._moment))
         blank = are_blank(self._frames[first:after])
         # Half the weight is on the whole frame: a wipe goes on after the suspect's tiles are full.
-        fullness = (near + far) @ (where + where.mean()).ravel() * np.where(blank, 0.01, 1)
+        fullness = (near + far) @ (where + steady).ravel() * np.where(blank, 0.01, 1)
         fullest = np.flatnonzero(fullness >= NEARLY_BEST * fullness.max())
         step = int(fullest[len(fullest) // 2])
 
         arrived, left = self._residual(first, before), self._residual(last, after)
         both = cv2.blur(np.minimum(_magnitude(arrived), _magnitude(left)), (3, 3))
         core = _summing_to_one(where * both)
+        agreement = _correlation(arrived, left, where)
         clues = Clues(
-            surprise=math.log(suspect.surprise),
-            # A lone frame is in both residuals, which then agree whatever it shows.
-            undoing=max(0.0, _correlation(arrived, left, where)) if first < last else 0.0,
+            surprise=math.log(min(suspect.surprise, MOST_SURPRISE)),
+            # A lone frame is in both residuals, which then half agree whatever it shows.
+            undoing=max(0.0, agreement if first < last else 2 * agreement - 1),
             no_return=_level(self._distance(before, after), core),
             motion=min(
                 _level(self._distance(before, before - self._moment), core),
                 _level(self._distance(after, after + self._moment), core),
             ),
             familiar=max(0.0, _level(near[step], where) - _level(far[step], where)),
+            share=float(np.vdot(self._comes_and_goes(suspect, first + step), steady)),
         )
         box = _bounding_box(both * _per_pixel(cv2.dilate(tiles, AROUND) > 0.05))
         is_blank = bool(blank[step]) and (box[2] - box[0]) * (box[3] - box[1]) > BLANK_AREA
@@ -104,8 +109,14 @@ class Examiner:
             ]
         )
 
+    def _comes_and_goes(self, suspect: Suspect, best: int) -> NDArray[np.bool_]:
+        """Mark the pixels that differ from a moment before and after far more than those differ."""
+        before, after = suspect.first - self._moment, suspect.last + self._moment
+        novelty = np.minimum(self._distance(best, before), self._distance(best, after))
+        return novelty > 1.5 * self._distance(before, after) + 4 * NOISE
+
     def _distance(self, index: int, other: int) -> Floats:
-        other = min(max(other, 0), len(self._frames) - 1)
+        index, other = (min(max(i, 0), len(self._frames) - 1) for i in (index, other))
         return _magnitude(cv2.absdiff(self._frames[index], self._frames[other]))
 
     def _residual(self, index: int, other: int) -> Floats:
@@ -132,7 +143,9 @@ def _level(values: Floats, weights: Floats) -> float:
 def _correlation(first: Floats, second: Floats, weights: Floats) -> float:
     root = np.sqrt(weights)[..., None]
     first, second = first * root, second * root
-    return float(np.vdot(first, second) / math.sqrt(np.vdot(first, first) * np.vdot(second, second) + 1))
+    return float(
+        np.vdot(first, second) / math.sqrt(np.vdot(first, first) * np.vdot(second, second) + 1)
+    )
 
 
 def _summing_to_one(weights: Floats) -> Floats:

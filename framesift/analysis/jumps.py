@@ -25,7 +25,8 @@ NOISE = 1.0  # of 255
 NEARBY_SHARE = 0.7  # how far a moving thing in the next tile explains a jump in this one
 PEAKINESS = 4  # the power that lets a few sure tiles outweigh many doubtful ones
 FAINTEST_SURPRISE = 0.5
-CUT_RATIO = 3
+FLICKER = 24.0  # a tile whose usual jump in colour is this counts half
+CUT_RATIO, CUT_AREA = 3, 0.25
 
 AROUND = np.ones((3, 3), np.uint8)
 COLOUR_AND_DETAIL = np.array([[1 / 3, 1 / 3, 1 / 3, 0], [0, 0, 0, 1]], np.float32)
@@ -40,6 +41,7 @@ class Suspect:
     last: int
     surprise: float
     tiles: Floats  # the surprise of each tile
+    steadiness: Floats  # of each tile, from 0 where it always flickers to 1
 
 
 def measure_jumps(thumbnails: Pixels) -> Floats:
@@ -52,7 +54,10 @@ def measure_jumps(thumbnails: Pixels) -> Floats:
     low, high = cv2.erode(frames, AROUND), cv2.dilate(frames, AROUND)
 
     def beyond(these: slice, those: slice) -> Floats:
-        above, below = cv2.subtract(frames[these], high[those]), cv2.subtract(low[those], frames[these])
+        above, below = (
+            cv2.subtract(frames[these], high[those]),
+            cv2.subtract(low[those], frames[these]),
+        )
         excess = cv2.add(above, below).reshape(-1, *thumbnails.shape[1:])
         tiles = halve(halve(excess).astype(np.float32))
         return cast("Floats", cv2.transform(tall(tiles), COLOUR_AND_DETAIL)).reshape(
@@ -67,8 +72,11 @@ def find_suspects(jumps: Floats, starts: range, rate: float) -> Iterator[Suspect
     """Yield the most surprising pairs of jumps whose first is among the steps `starts`."""
     moment = max(1, round(rate * MOMENT_SECONDS))
     longest = max(2, round(rate * LONGEST_SECONDS))
-    arrived = _surprise(jumps[:, 0], moment)
-    left = _surprise(jumps[::-1, 1], moment)[::-1]  # leaving is arriving, backwards
+    usual = _usual((jumps[:, 0] + jumps[:, 1]) / 2, moment)
+    steadiness = 1 / (1 + (usual[..., 0] / FLICKER) ** 2)
+    arrived = _surprise(jumps[:, 0], usual, steadiness, moment)
+    # Leaving is arriving, backwards.
+    left = _surprise(jumps[::-1, 1], usual[::-1], steadiness[::-1], moment)[::-1]
 
     scores = _pair_scores(arrived, left, starts, longest)
     scores /= 1 + np.arange(longest + 1) / rate / 2  # of two pairings, the shorter is likelier
@@ -78,7 +86,7 @@ def find_suspects(jumps: Floats, starts: range, rate: float) -> Iterator[Suspect
         if (score := float(scores[step, length])) < FAINTEST_SURPRISE:
             return
         tiles = np.minimum(arrived[step], left[step + length]) ** (1 / PEAKINESS)
-        yield Suspect(step + 1, step + length, score, tiles)
+        yield Suspect(step + 1, step + length, score, tiles, steadiness[step])
         scores[step] = 0  # a jump begins one thing at most, and ends one
         lengths = np.arange(1, min(longest, step + length) + 1)
         scores[step + length - lengths, lengths] = 0
@@ -99,10 +107,9 @@ def _pair_scores(arrived: Floats, left: Floats, starts: range, longest: int) -> 
     return cast("Floats", scores ** (1 / PEAKINESS))
 
 
-def _surprise(jumps: Floats, moment: int) -> Floats:
+def _surprise(jumps: Floats, usual: Floats, steadiness: Floats, moment: int) -> Floats:
     """Return how far each tile's jump exceeds both its usual one and those just before nearby."""
-    usual = _usual(jumps, moment)
-    is_cut = _overall(jumps) > CUT_RATIO * (_overall(usual) + NOISE)
+    is_cut = (jumps[..., 0] > CUT_RATIO * (usual[..., 0] + NOISE)).mean(axis=(1, 2)) > CUT_AREA
     motion = np.where(is_cut[:, None, None, None], usual, jumps)  # a cut explains nothing after it
     before = np.zeros_like(motion)
     for lag in range(1, moment + 1):
@@ -110,7 +117,7 @@ def _surprise(jumps: Floats, moment: int) -> Floats:
     nearby = cv2.dilate(tall(before), AROUND).reshape(before.shape)
     expected = (usual + NEARBY_SHARE * nearby + (1 - NEARBY_SHARE) * before) / 2 + NOISE
     excess = np.log(np.maximum(jumps / expected, 1))
-    surprise = excess[..., 0] + DETAIL_WEIGHT * excess[..., 1]
+    surprise = steadiness * (excess[..., 0] + DETAIL_WEIGHT * excess[..., 1])
     along_rows = cv2.filter2D(tall(surprise), -1, np.array([[1, 4, 1]], np.float32) / 6)
     return cast("Floats", cv2.pow(along_rows, PEAKINESS).reshape(surprise.shape))
 
@@ -125,7 +132,3 @@ def _usual(jumps: Floats, moment: int) -> Floats:
     padded = np.pad(largest, [(half, half), (0, 0), (0, 0), (0, 0)], mode="symmetric")
     median = np.sort(sliding_window_view(padded, USUAL_MOMENTS, axis=0))[..., half]
     return np.repeat(median, moment, axis=0)[: len(jumps)]
-
-
-def _overall(jumps: Floats) -> Floats:
-    return cast("Floats", jumps.reshape(len(jumps), -1).mean(axis=1))

@@ -28,7 +28,9 @@ class TransientFinder:
         self._searched = 0  # how many of the steps held belong to an earlier window
 
     def add(self, thumbnails: Pixels, clock: Iterable[float]) -> None:
-        steps = np.concatenate([self._batches[-1][-1:], thumbnails]) if self._batches else thumbnails
+        steps = (
+            np.concatenate([self._batches[-1][-1:], thumbnails]) if self._batches else thumbnails
+        )
         if len(steps) > 1:
             self._jumps.append(measure_jumps(steps))
         self._batches.append(thumbnails)

@@ -1,5 +1,6 @@
 """The backbones that have a short name."""
 
+import os
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,6 +31,17 @@ BACKBONES = {
         "SigLIP", "Knows text as well as pictures. Slow.", "timm/ViT-B-16-SigLIP", reads_text=True
     ),
 }
+
+
+def weights_setting(backbone: str) -> str:
+    """Name the environment variable that points a listed backbone at a local folder."""
+    return f"FRAMESIFT_{backbone.upper()}_WEIGHTS"
+
+
+def model_of(backbone: str) -> str | None:
+    """Return the model or folder that a backbone's name stands for."""
+    listed = BACKBONES.get(backbone)
+    return os.environ.get(weights_setting(backbone)) or listed.model if listed else backbone
 
 
 def unit_length(vectors: ArrayLike) -> Features:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..video import Pixels, Size
-from .catalogue import BACKBONES, Features
+from .catalogue import BACKBONES, HSV, Features
 
 
 def embed(backbone: str, inputs: Pixels | list[str]) -> Features:
@@ -13,6 +13,14 @@ def embed(backbone: str, inputs: Pixels | list[str]) -> Features:
 
     network = load_network(backbone)
     return network.embed_texts(inputs) if isinstance(inputs, list) else network.embed_frames(inputs)
+
+
+def warm_up(backbone: str) -> None:
+    """Load a backbone's network now, if it has one, in place of at its first use."""
+    if backbone != HSV:
+        from .networks import load_network
+
+        load_network(backbone)
 
 
 def input_size(backbone: str) -> Size:

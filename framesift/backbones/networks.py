@@ -1,7 +1,6 @@
 """Loading and running timm and open_clip models."""
 
 import json
-import os
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,7 +17,9 @@ from torch.fx.experimental.optimization import fuse
 from ..devices import fast_dtype, find_device
 from ..errors import ModelError
 from ..video import Pixels, Size
-from .catalogue import BACKBONES, Features, unit_length
+from .catalogue import BACKBONES, Features, model_of, unit_length, weights_setting
+
+CONFIG_FILES = ["*.json", "*.model", "*.txt"]  # with the tokenizer
 
 _loading = threading.Lock()
 
@@ -68,9 +69,8 @@ def load_network(backbone: str) -> Network:
 @cache
 def _load(backbone: str) -> Network:
     listed = BACKBONES.get(backbone)
-    setting = f"FRAMESIFT_{backbone.upper()}_WEIGHTS"
-    model = os.environ.get(setting, listed.model) if listed else backbone
-    if model is None:
+    setting = weights_setting(backbone)
+    if (model := model_of(backbone)) is None:
         raise ValueError(f"backbone {backbone!r} is not a network")
     try:
         network = _load_by_name(model)
@@ -94,7 +94,7 @@ def _load_by_name(model: str) -> Network:
     elif "/" in model:
         repository = model.removeprefix("hf-hub:")
         name = f"hf-hub:{repository}"
-        folder = snapshot_download(repository, allow_patterns=["*.json", "*.model", "*.txt"])
+        folder = snapshot_download(repository, allow_patterns=CONFIG_FILES)
     else:
         name, tag = _open_clip_entry(model)
         return _load_open_clip(name, tokenizer=name, tag=tag)

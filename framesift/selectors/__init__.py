@@ -25,7 +25,7 @@ __all__ = [
 ]
 
 
-def configure(sampler: str | Sampler, **options: object) -> Sampler:
+def configure(sampler: str | Sampler, /, **options: object) -> Sampler:
     """Return a sampler, given by name or ready made, with those `options` that are not None."""
     if isinstance(sampler, str) and sampler in SAMPLERS:
         sampler = SAMPLERS[sampler]()

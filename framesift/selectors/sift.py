@@ -47,7 +47,9 @@ class Sift(Sampler):
         return True
 
     def frames_to_embed(self, video: Video, k: int) -> int:
-        return 0 if self.backbone in (None, HSV) else min(EMBEDDED_PER_PICK * k, len(video.timeline))
+        return (
+            0 if self.backbone in (None, HSV) else min(EMBEDDED_PER_PICK * k, len(video.timeline))
+        )
 
     def choose(self, video: Video, k: int) -> Choice:
         scan, timeline = video.scan(), video.timeline
@@ -114,8 +116,12 @@ class Sift(Sampler):
         else:
             frames = appearance.candidates(CANDIDATES_PER_PICK * k + SPARE_CANDIDATES)
         frames = np.setdiff1d(frames, taken)
-        vectors = video.features(self.backbone, frames) if self.backbone else appearance.vectors(frames)
-        candidates = Candidates(timeline.times[frames], vectors, unwanted[frames], timeline.duration)
+        vectors = (
+            video.features(self.backbone, frames) if self.backbone else appearance.vectors(frames)
+        )
+        candidates = Candidates(
+            timeline.times[frames], vectors, unwanted[frames], timeline.duration
+        )
         longest_gap = GAP_SPACINGS * timeline.duration / k
         return frames[
             cover(candidates, k - len(taken), taken=timeline.times[taken], longest_gap=longest_gap)

@@ -1,5 +1,6 @@
 """The calls between the browser and its visit. static/connection.js is the other end."""
 
+import asyncio
 import hashlib
 from collections.abc import Mapping
 from pathlib import Path
@@ -18,6 +19,9 @@ import(new URL("{file_url(STATIC / "page.js")}", document.baseURI)).then((page) 
   page.start(element.querySelector("#framesift"), {{ server, trigger, upload }}));
 """
 
+LONGEST_LOOK_SECONDS = 0.3
+GLANCE_SECONDS = 0.015
+
 Message = dict[str, Any]
 
 
@@ -28,9 +32,15 @@ def add_page(visits: Visits) -> None:
         visits.runtime.warm_up()
         return {"secret": visits.begin(), "shell": render_shell()}
 
-    def look(message: Message) -> Message:
-        visit = visits.find(message["secret"])
-        return changes(visit, message["digests"]) if visit else {"ended": True}
+    async def look(message: Message) -> Message:
+        """Answer at the next milestone, or soon enough to keep a progress bar moving."""
+        if (visit := visits.find(message["secret"])) is None:
+            return {"ended": True}
+        for _ in range(round(LONGEST_LOOK_SECONDS / GLANCE_SECONDS)):
+            if visit.milestone != message.get("milestone"):
+                break
+            await asyncio.sleep(GLANCE_SECONDS)
+        return await asyncio.to_thread(changes, visit, message["digests"])
 
     def act(event: gr.EventData, request: gr.Request) -> None:
         if visit := visits.find(event.secret):
@@ -62,7 +72,8 @@ def changes(visit: Visit, known_digests: Mapping[str, str]) -> Message:
     with visit.lock:
         # Asked before drawing, so that a job which ends meanwhile gets one more look.
         busy = visit.runtime.is_warming_up or any(job.is_running for job in visit.jobs)
-        regions, actions_done = render_regions(visit), visit.actions_done
+        status = {"busy": busy, "milestone": visit.milestone, "actionsDone": visit.actions_done}
+        regions = render_regions(visit)
     digests = {name: hashlib.sha256(html.encode()).hexdigest() for name, html in regions.items()}
     changed = {name: regions[name] for name in regions if digests[name] != known_digests.get(name)}
-    return {"regions": changed, "digests": digests, "busy": busy, "actionsDone": actions_done}
+    return {"regions": changed, "digests": digests, **status}

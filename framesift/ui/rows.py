@@ -14,7 +14,6 @@ from .settings import RowSpec, require_showable
 
 LONGEST_UNASKED_SECONDS = 30
 GATHER_SECONDS = 0.2  # the longest that a row waits for others to share a fetch of frames
-FEWEST_TIMED_FRAMES = 64
 
 
 class Row:
@@ -96,11 +95,9 @@ class Row:
         try:
             picks = select(clip.video, k=self.budget.k, fps=self.budget.fps, sampler=self.sampler)
         finally:
-            self.seconds = reused + (seconds := time.perf_counter() - start)
+            self.seconds = reused + time.perf_counter() - start
             if missing and backbone:  # a stopped pass keeps its features, so its time counts too
                 clip.backbone_seconds[backbone] = self.seconds
-        if backbone and missing >= FEWEST_TIMED_FRAMES:
-            self._runtime.record_speed(backbone, missing, seconds)
         self.selection = picks
 
     def _fetch_pictures(self, peers: Sequence["Row"]) -> None:

@@ -17,7 +17,7 @@ from .jobs import CHECK_SECONDS, Job, announce
 
 QUICK_BACKBONE = "resnet18"
 GPU_BACKBONE = "resnet50"
-TRIAL_FRAMES = 4
+TRIAL_FRAMES = 8
 
 
 class Runtime:
@@ -54,19 +54,19 @@ class Runtime:
         return self._model
 
     def frames_per_second(self, backbone: str) -> float:
-        """Return a backbone's speed. The first call loads it and times a few blank frames."""
+        """Time a few blank frames. The best speed yet counts, as a busy moment soon passes."""
         if backbone not in self._frames_per_second:
             with self._turn_to_load("Loading the backbone"):
-                width, height = input_size(backbone)
-                blanks = np.zeros((TRIAL_FRAMES, height, width, 3), np.uint8)
-                self.embedder.embed(backbone, blanks)
-            start = time.perf_counter()
-            self.embedder.embed(backbone, blanks)
-            self.record_speed(backbone, TRIAL_FRAMES, time.perf_counter() - start)
-        return self._frames_per_second[backbone]
+                self._frames_per_second[backbone] = self._trial(backbone)
+        speed = max(self._frames_per_second[backbone], self._trial(backbone))
+        self._frames_per_second[backbone] = speed
+        return speed
 
-    def record_speed(self, backbone: str, frames: int, seconds: float) -> None:
-        self._frames_per_second[backbone] = frames / seconds
+    def _trial(self, backbone: str) -> float:
+        width, height = input_size(backbone)
+        start = time.perf_counter()
+        self.embedder.embed(backbone, np.zeros((TRIAL_FRAMES, height, width, 3), np.uint8))
+        return TRIAL_FRAMES / (time.perf_counter() - start)
 
     def _warm_up(self) -> None:
         with self._turn_to_load("Choosing a model"):

@@ -1,5 +1,7 @@
 """The Gradio app: one custom component that holds the page, and an API."""
 
+import sys
+
 import gradio as gr
 
 from .api import add_select_endpoint
@@ -9,6 +11,9 @@ from .runtime import Runtime
 from .visits import KEEP_SECONDS, TIDY_SECONDS, Visits
 
 QUEUE_LENGTH = 200  # on ZeroGPU the default is one
+# A scan gives up the GIL thousands of times. Beside a thread that is importing torch, it would wait
+# Python's usual 5 ms to get it back each time.
+GIL_TURN_SECONDS = 0.0002
 # Gradio serves this font itself. Its semi-bold file lacks most Latin letters, so we use bold.
 FONTS = gr.themes.LocalFont("Source Sans Pro", weights=(400, 700)), "system-ui", "sans-serif"
 
@@ -40,6 +45,7 @@ def launch(
     block: bool = True,
 ) -> gr.Blocks:
     """Serve the page. Unless told otherwise, Gradio takes loopback and a free port from 7860."""
+    sys.setswitchinterval(GIL_TURN_SECONDS)
     visits = Visits(runtime or Runtime())
     blocks = build(visits)
     blocks.launch(

@@ -46,9 +46,16 @@ class Visit:
 
     @property
     def jobs(self) -> list[Job[Any]]:
-        jobs = [self.asking and self.asking.job, self.sweep, self.dialog and self.dialog.job]
-        jobs += [row.job for row in self.rows] + (self.clip.jobs if self.clip else [])
+        asking, dialog, clip = self.asking, self.dialog, self.clip
+        jobs = [asking and asking.job, self.sweep, dialog and dialog.job]
+        jobs += [row.job for row in self.rows] + (clip.jobs if clip else [])
         return [job for job in jobs if job]
+
+    @property
+    def milestone(self) -> str:
+        """A summary that changes when there is more to show than progress. It needs no lock."""
+        picked = sum(row.selection is not None for row in self.rows)
+        return f"{self.actions_done} {picked} {' '.join(job.state for job in self.jobs)}"
 
     def open_video(self, source: Path, name: str, hidden: Sequence[range] = ()) -> None:
         """Compare the samplers on a new video. If it cannot be opened, the old one still goes."""
@@ -93,13 +100,14 @@ class Visit:
             self.asking.job.stop()
             if not any(row in self.asking.answers for row in rows):
                 self.asking = None
-        self.forget_sweep()
-        self.rows = rows
+        if rows != self.rows:
+            self.forget_sweep()
+        if not rows:
+            self.clip.first_rows_shown.set()
         self.start(fresh)
+        self.rows = rows
 
     def start(self, rows: Sequence[Row]) -> None:
-        if self.clip and not self.rows:
-            self.clip.first_rows_shown.set()
         if self.clip and rows:
             self.clip.resume()
             self.forget_sweep()

@@ -1,8 +1,7 @@
 // Sends actions to the server one at a time, and keeps looking while it has work in hand.
 // bridge.py is the other end.
 
-const EAGER_MS = 25; // between looks just after an action; the pause then grows
-const RELAXED_MS = 250;
+const RETRY_MS = 2_500;
 const LOST_MS = 15_000;
 const KEEP_ALIVE_MS = 60_000;
 
@@ -13,7 +12,7 @@ export class Connection {
   #sent = { number: 0, at: 0 };
   #actionsDone = 0;
   #digests = {};
-  #pause = EAGER_MS;
+  #milestone = null;
   #isLooking = false;
 
   /** `page` has draw(regions, isSettled) and say(text). */
@@ -34,10 +33,7 @@ export class Connection {
     if (this.#isLooking) return;
     this.#isLooking = true;
     try {
-      while (await this.#look()) {
-        await sleep(this.#pause);
-        this.#pause = Math.min(this.#pause * 1.15, RELAXED_MS);
-      }
+      while (await this.#look()); // the server holds each look until it has news
     } finally {
       this.#isLooking = false;
     }
@@ -50,14 +46,13 @@ export class Connection {
   #sendNext() {
     if (this.#isAwaitingAction || !this.#waiting.length) return;
     this.#sent = { number: this.#sent.number + 1, at: Date.now() };
-    this.#pause = EAGER_MS;
     const { secret } = this;
     this.gradio.trigger("submit", { secret, number: this.#sent.number, ...this.#waiting.shift() });
   }
 
   /** Draw what has changed, and say whether to look again. */
   async #look() {
-    const message = { secret: this.secret, digests: this.#digests };
+    const message = { secret: this.secret, digests: this.#digests, milestone: this.#milestone };
     const view = await this.gradio.server.look(message).catch(() => null);
     if (view?.ended) {
       this.page.say("This visit has ended, and its files are deleted. Reload to start again.");
@@ -65,11 +60,12 @@ export class Connection {
     }
     if (!view?.regions) {
       this.page.say("The server is not answering. Trying again…", "connection");
-      this.#pause = 10 * RELAXED_MS;
+      await sleep(RETRY_MS);
       return true;
     }
     this.page.say("", "connection");
     this.#digests = view.digests;
+    this.#milestone = view.milestone;
     this.#actionsDone = view.actionsDone;
     this.#sendNext();
     this.page.draw(view.regions, !this.#isAwaitingAction);

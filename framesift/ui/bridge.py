@@ -29,7 +29,6 @@ def add_page(visits: Visits) -> None:
     """Add the component that holds the page to the Blocks being built."""
 
     def begin(_: object) -> Message:
-        visits.runtime.warm_up()
         return {"secret": visits.begin(), "shell": render_shell()}
 
     async def look(message: Message) -> Message:
@@ -71,7 +70,7 @@ def changes(visit: Visit, known_digests: Mapping[str, str]) -> Message:
     """Return the regions that differ from those the browser has, and whether more will change."""
     with visit.lock:
         # Asked before drawing, so that a job which ends meanwhile gets one more look.
-        busy = visit.runtime.is_warming_up or any(job.is_running for job in visit.jobs)
+        busy = any(job.is_running for job in (*visit.jobs, visit.warming_up))
         status = {"busy": busy, "milestone": visit.milestone, "actionsDone": visit.actions_done}
         regions = render_regions(visit)
     digests = {name: hashlib.sha256(html.encode()).hexdigest() for name, html in regions.items()}

@@ -21,11 +21,12 @@ def clock(seconds: float, decimals: int = 0) -> str:
     return f"{int(minutes)}:{rest:0{decimals + 3 if decimals else 2}.{decimals}f}"
 
 
-def time_ticks(duration: float) -> list[tuple[float, str]]:
-    """Return round times along a video, each as its place and its label."""
+def time_ticks(duration: float, flags: Sequence[float] = ()) -> list[tuple[float, str]]:
+    """Return round times as places and labels, less those that a flag's label would cover."""
     fitting = (step for step in CLOCK_STEPS if duration / step <= MOST_TICKS)
     step = next(fitting, math.ceil(duration / MOST_TICKS / 3600) * 3600)
     times = np.arange(0, 0.97 * duration, step).tolist()
+    times = [t for t in times if not any(-0.05 < (flag - t) / duration < 0.08 for flag in flags)]
     return [(100 * seconds / duration, clock(seconds, int(step < 1))) for seconds in times]
 
 

@@ -73,6 +73,10 @@ class Clip:
     def jobs(self) -> list[Job[None]]:
         return [job for job in (self.reading, self.preview) if job]
 
+    @property
+    def flash_times(self) -> list[float]:
+        return [self.middle_of(frames[len(frames) // 2]) for frames in self.hidden]
+
     def wait_until_read(self) -> None:
         """Wait inside a job, which shares the reading's fate."""
         reading = self.reading

@@ -13,7 +13,7 @@ import numpy as np
 from ..backbones import HSV, Embedder, input_size
 from ..vlm import Model, default_model_name, load_model
 from ..vlm.catalog import SMALL_MODEL
-from .jobs import CHECK_SECONDS, Job, announce
+from .jobs import CHECK_SECONDS, announce
 
 QUICK_BACKBONE = "resnet18"
 GPU_BACKBONE = "resnet50"
@@ -29,22 +29,18 @@ class Runtime:
         self.model_name: str | None = None  # choosing it imports torch, so `warm_up` does
         self._frames_per_second: dict[str, float] = {}
         self._model: Model | None = None
-        self._warming: Job[None] | None = None
-        self._starting = threading.Lock()
         self._loading = threading.Lock()
-
-    @property
-    def is_warming_up(self) -> bool:
-        return self._warming is not None and self._warming.is_running
 
     @property
     def model_is_stand_in(self) -> bool:
         return self.model_name == SMALL_MODEL
 
     def warm_up(self) -> None:
-        """Load what the first rows need, once, while the first visitor reads the page."""
-        with self._starting:
-            self._warming = self._warming or Job(self._warm_up)
+        """Choose the model and load the default backbone, ahead of their first use."""
+        with self._turn_to_load("Choosing a model"):
+            self.model_name = default_model_name()
+        if self.default_backbone != HSV:
+            self.frames_per_second(self.default_backbone)
 
     def model(self) -> Model:
         """Return the vision-language model, which the first call loads."""
@@ -67,12 +63,6 @@ class Runtime:
         start = time.perf_counter()
         self.embedder.embed(backbone, np.zeros((TRIAL_FRAMES, height, width, 3), np.uint8))
         return TRIAL_FRAMES / (time.perf_counter() - start)
-
-    def _warm_up(self) -> None:
-        with self._turn_to_load("Choosing a model"):
-            self.model_name = default_model_name()
-        if self.default_backbone != HSV:
-            self.frames_per_second(self.default_backbone)
 
     @contextmanager
     def _turn_to_load(self, stage: str) -> Iterator[None]:

@@ -10,11 +10,13 @@ from typing import Any
 
 from .answers import Asking
 from .clip import Clip, link, new_folder
-from .jobs import Job
+from .jobs import Job, wait_for
 from .rows import Row
 from .runtime import Runtime
 from .settings import Settings
 from .sweep import Sweep
+
+WARM_UP_DELAY_SECONDS = 3
 
 
 @dataclass
@@ -43,6 +45,7 @@ class Visit:
         self.last_seen = time.monotonic()
         self.session: str | None = None  # Gradio's name for the tab
         self.lock = threading.RLock()
+        self.warming_up = Job(self._warm_up)
 
     @property
     def jobs(self) -> list[Job[Any]]:
@@ -144,3 +147,11 @@ class Visit:
         with self.lock:
             self.stop()
             shutil.rmtree(self.folder, ignore_errors=True)
+
+    def _warm_up(self) -> None:
+        """Importing torch slows everything for seconds, so a prompt visitor's rows go first."""
+        if self.runtime.model_name is None:
+            time.sleep(WARM_UP_DELAY_SECONDS)
+            if clip := self.clip:
+                wait_for(clip.first_rows_shown, "Waiting for the rows")
+            self.runtime.warm_up()

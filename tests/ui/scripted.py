@@ -30,9 +30,6 @@ class ScriptedRuntime(Runtime):
         self.answer_closed = threading.Event()
         self.batches = []
 
-    def warm_up(self):
-        pass
-
     def frames_per_second(self, backbone):
         return self.speed
 

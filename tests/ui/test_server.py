@@ -4,7 +4,7 @@ import json
 import shlex
 import subprocess
 import sys
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import pytest
 from gradio_client import Client, handle_file
@@ -13,6 +13,7 @@ from gradio_client.exceptions import AppError
 import framesift
 from framesift.cli import main
 from framesift.selection import Budget
+from framesift.selectors import Uniform
 from framesift.ui import bundled, charts, takeaway, views, visits
 from framesift.ui.actions import perform
 from framesift.ui.settings import RowSpec, Settings
@@ -82,6 +83,29 @@ def test_the_pages_backbone_goes_only_to_samplers_that_need_one():
     settings = Settings("resnet18")
     samplers = [settings.sampler_for(spec) for spec in (*settings.rows, pinned)]
     assert [sampler.backbone_name for sampler in samplers] == [None, "resnet18", None, "hsv"]
+
+
+def test_a_new_sampler_needs_no_change_to_the_page(visit, monkeypatch):
+    @dataclass(frozen=True, kw_only=True)
+    class Seeker(Uniform):
+        name = title = "seeker"
+        backbone: str = "siglip"
+        query: str | None = None
+
+        @classmethod
+        def accepts_backbone(cls, backbone):
+            return backbone == "siglip"
+
+    monkeypatch.setitem(framesift.SAMPLERS, "seeker", Seeker)
+    perform(visit, "open_example", {"example": "meadow"})
+    perform(visit, "toggle_sampler", {"sampler": "seeker"})
+    perform(visit, "set_question", {"question": "A red car?"})
+    perform(visit, "show_options", {"row": visit.rows[-1].spec.id})
+    finish(visit)
+    assert visit.rows[-1].selection.sampler == Seeker(query="A red car?")
+    regions = views.render_regions(visit)
+    assert 'data-sampler="seeker"' in regions["sidebar"]
+    assert 'name="query"' in regions["dialog"] and "ResNet" not in regions["dialog"]
 
 
 @pytest.mark.parametrize("name", bundled.EXAMPLES)

@@ -1,0 +1,150 @@
+"""Time the page in Chromium, from `python app.py` to the last answer.
+
+    python -m benchmarks.page
+    python -m benchmarks.page --screenshot docs/screenshot.png
+
+The models must have been downloaded already.
+"""
+
+import argparse
+import os
+import signal
+import socket
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import cycle, islice
+from pathlib import Path
+
+import numpy as np
+from playwright.sync_api import Page, sync_playwright
+
+from framesift.ui.bundled import EXAMPLES
+from framesift.video import Timeline, VideoFile, write_h264
+from tests.ui.browsing import DESKTOP, launch_chromium, open_example, set_k, settle
+
+APP = Path(__file__).parents[1] / "app.py"
+UPLOAD_SIZE, UPLOAD_SECONDS, UPLOAD_FPS = (854, 480), 30, 30
+UPLOADS = 3
+NEW_BUDGETS = 8, 5, 12, 7, 16
+
+HAS_PICKS = """([rows, k]) => rows.every((name) =>
+    document.querySelectorAll(`.row[data-name=${name}] .pick`).length === k)"""
+HAS_PICTURES = """([rows, k]) => rows.every((name) =>
+    [...document.querySelectorAll(`.row[data-name=${name}] img`)]
+        .filter((image) => image.complete && image.naturalWidth).length === k)"""
+QUICK_ROWS, ALL_ROWS = ["sift", "uniform"], ["sift", "infoshot", "uniform"]
+
+
+def write_upload(path: Path) -> None:
+    frames = UPLOAD_SECONDS * UPLOAD_FPS
+    footage = [frame.pixels(UPLOAD_SIZE) for frame in VideoFile(EXAMPLES["montage"].video).frames()]
+    timeline = Timeline(np.arange(frames) / UPLOAD_FPS, UPLOAD_SECONDS)
+    write_h264(path, islice(cycle(footage), frames), timeline, size=UPLOAD_SIZE)
+
+
+@contextmanager
+def running_app() -> Iterator[str]:
+    """Start the app on a free port, and give its address once it listens."""
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        address = spare.getsockname()
+    settings = {**os.environ, "GRADIO_SERVER_PORT": str(address[1])}
+    with subprocess.Popen([sys.executable, APP], env=settings, stdout=subprocess.DEVNULL) as app:
+        try:
+            while not is_listening(address):
+                if app.poll() is not None:
+                    sys.exit("the app did not start")
+                time.sleep(0.05)
+            yield "http://{}:{}".format(*address)
+        finally:
+            app.send_signal(signal.SIGINT)
+
+
+def is_listening(address: tuple[str, int]) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(address) == 0
+
+
+def stopwatch() -> Callable[[], float]:
+    start = time.perf_counter()
+    return lambda: time.perf_counter() - start
+
+
+def show(what: str, *seconds: float) -> None:
+    spread = f"  ({min(seconds):.2f} to {max(seconds):.2f})" if len(seconds) > 1 else ""
+    print(f"{what:58}{statistics.median(seconds):6.2f} s{spread}", flush=True)
+
+
+def wait_for_rows(page: Page, condition: str, rows: list[str], k: int) -> None:
+    page.wait_for_function(condition, arg=[rows, k], polling=20)
+
+
+def time_upload(page: Page, url: str, path: Path) -> float:
+    page.goto(url)
+    page.wait_for_selector(".welcome")
+    elapsed = stopwatch()
+    page.set_input_files("#upload", path)
+    wait_for_rows(page, HAS_PICTURES, QUICK_ROWS, 6)
+    seconds = elapsed()
+    settle(page)
+    return seconds
+
+
+def time_new_budget(page: Page, k: int) -> tuple[float, float]:
+    elapsed = stopwatch()
+    set_k(page, k)
+    wait_for_rows(page, HAS_PICKS, ALL_ROWS, k)
+    picks_seconds = elapsed()
+    wait_for_rows(page, HAS_PICTURES, ALL_ROWS, k)
+    return picks_seconds, elapsed()
+
+
+def time_answers(page: Page) -> float:
+    elapsed = stopwatch()
+    page.click("#ask .primary")
+    page.wait_for_function("document.querySelectorAll('[data-finished=true]').length === 3")
+    return elapsed()
+
+
+def measure(page: Page, upload: Path, screenshot: Path | None) -> None:
+    elapsed = stopwatch()
+    with running_app() as url:
+        page.goto(url)
+        page.wait_for_selector(".welcome")
+        show("The page is up", elapsed())
+        show("Quick rows of the first upload", time_upload(page, url, upload))
+        show(
+            "Quick rows of later uploads", *(time_upload(page, url, upload) for _ in range(UPLOADS))
+        )
+        picks, pictures = zip(*map(partial(time_new_budget, page), NEW_BUDGETS), strict=True)
+        show("A new K: timelines", *picks)
+        show("A new K: pictures", *pictures)
+
+        page.goto(url)
+        open_example(page, "meadow")
+        show("Three answers on the first example, with the model's load", time_answers(page))
+        if screenshot:
+            page.click(".flag")
+            page.wait_for_timeout(1000)
+            page.screenshot(path=screenshot)
+        page.close()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Time the page in Chromium.")
+    parser.add_argument("--screenshot", type=Path, help="save a picture of the answered example")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        write_upload(upload := Path(folder, "upload.mp4"))
+        page = launch_chromium(playwright).new_page(viewport=DESKTOP)
+        page.set_default_timeout(90_000)
+        measure(page, upload, arguments.screenshot)
+
+
+if __name__ == "__main__":
+    main()

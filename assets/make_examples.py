@@ -114,10 +114,10 @@ def make_examples(sources: Path) -> list[Example]:
             "List the different things that this video shows.",
             [
                 *bunny,
-                *slow_zoom(coffee, 20),
+                *slow_zoom(coffee, 16),
                 *cockatoo[190:],
-                *slow_zoom(photograph("hubble_deep_field.jpg"), 22),
-                *slow_zoom(rocket, 70),
+                *slow_zoom(photograph("hubble_deep_field.jpg"), 16),
+                *slow_zoom(rocket, 110),
             ],
             fps=24,
             poster=len(bunny),

@@ -86,6 +86,7 @@ def make_preview(visit: Visit, _: Form) -> None:
 @action
 def hide_flash(visit: Visit, form: Form) -> None:
     original = _clip(visit).original or _clip(visit)
+    require_listed("picture", form.text("picture"), PICTURES)
     picture = form.upload("own") if form.text("own") else PICTURES[form.text("picture")]
     pattern, words = form.text("pattern"), form.text("words").strip()
     at_seconds, frames = form.number("seconds"), form.whole_number("frames")

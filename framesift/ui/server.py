@@ -56,6 +56,7 @@ def launch(
         allowed_paths=[str(folder) for folder in (STATIC, ASSETS, visits.folder)],
         favicon_path=STATIC / "icon.svg",
         theme=gr.themes.Base(font=FONTS),
+        footer_links=["api", "settings"],
         run_history=False,
         ssr_mode=False,
     )

@@ -150,3 +150,11 @@ def test_visitors_see_only_their_own_video(open_page):
     press(second, "Ask")
     expect(second.locator(".answer p")).to_have_count(3)
     expect(second.locator(".frames img")).to_have_count(18)
+
+
+def test_about_explains_every_sampler_and_leads_to_the_api(page):
+    page.get_by_role("tab", name="About").click()
+    for sampler in framesift.SAMPLERS.values():
+        expect(page.locator("#about")).to_contain_text(sampler.source)
+    page.locator("footer").get_by_text("Use via API").click()
+    expect(page.get_by_text('api_name="/select"').first).to_be_visible()

@@ -84,9 +84,13 @@ def wait_for_rows(page: Page, condition: str, rows: list[str], k: int) -> None:
     page.wait_for_function(condition, arg=[rows, k], polling=20)
 
 
-def time_upload(page: Page, url: str, path: Path) -> float:
+def open_afresh(page: Page, url: str) -> Page:
     page.goto(url)
     page.wait_for_selector(".welcome")
+    return page
+
+
+def time_upload(page: Page, path: Path) -> float:
     elapsed = stopwatch()
     page.set_input_files("#upload", path)
     wait_for_rows(page, HAS_PICTURES, QUICK_ROWS, 6)
@@ -114,19 +118,16 @@ def time_answers(page: Page) -> float:
 def measure(page: Page, upload: Path, screenshot: Path | None) -> None:
     elapsed = stopwatch()
     with running_app() as url:
-        page.goto(url)
-        page.wait_for_selector(".welcome")
+        open_afresh(page, url)
         show("The page is up", elapsed())
-        show("Quick rows of the first upload", time_upload(page, url, upload))
-        show(
-            "Quick rows of later uploads", *(time_upload(page, url, upload) for _ in range(UPLOADS))
-        )
+        show("Quick rows of the first upload", time_upload(page, upload))
+        later = [time_upload(open_afresh(page, url), upload) for _ in range(UPLOADS)]
+        show("Quick rows of later uploads", *later)
         picks, pictures = zip(*map(partial(time_new_budget, page), NEW_BUDGETS), strict=True)
         show("A new K: timelines", *picks)
         show("A new K: pictures", *pictures)
 
-        page.goto(url)
-        open_example(page, "meadow")
+        open_example(open_afresh(page, url), "meadow")
         show("Three answers on the first example, with the model's load", time_answers(page))
         if screenshot:
             page.click(".flag")

@@ -17,6 +17,7 @@ from .jobs import Job, Stopped, wait_for
 from .stills import Stills
 
 PREVIEW_PIXELS = 854 * 480
+DRAWING_SECONDS = 0.4  # for the quick rows to reach the browser before slow work takes every core
 BROWSER_FORMATS = {
     ("mov", "h264"): ".mp4",
     ("matroska", "vp8"): ".webm",
@@ -86,6 +87,10 @@ class Clip:
         if reading.error:
             raise VideoError(reading.error)
 
+    def wait_for_first_rows(self) -> None:
+        wait_for(self.first_rows_shown, "Waiting for the rows")
+        time.sleep(DRAWING_SECONDS)
+
     def resume(self) -> None:
         """Start again whatever was stopped."""
         if self.reading.state == "stopped":
@@ -133,7 +138,7 @@ class Clip:
 
     def _write_preview(self) -> None:
         self.wait_until_read()
-        wait_for(self.first_rows_shown, "Waiting for the rows")
+        self.wait_for_first_rows()
         path = new_folder(self.folder) / "preview.mp4"
         size = fit_area(self.video.header.size, PREVIEW_PIXELS)
         with closing(self.video.source.frames()) as frames:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ..evaluation.metrics import distortion
 from ..selection import Budget, Selection, select
 from ..selectors import Sampler
-from .clip import Clip
+from .clip import DRAWING_SECONDS, Clip
 from .jobs import Job, announce, wait_for
 from .runtime import Runtime
 from .settings import RowSpec, require_showable
@@ -80,6 +80,8 @@ class Row:
         self._make_way(peers)
         for peer in peers:
             wait_for(peer._has_made_way, "Waiting for the quick rows")
+        if len(peers) > 1:
+            time.sleep(DRAWING_SECONDS)
         if (backbone := self.sampler.backbone_name) is None:
             return True
         seconds = missing / self._runtime.frames_per_second(backbone) + self.clip.scan_seconds

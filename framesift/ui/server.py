@@ -1,5 +1,6 @@
 """The Gradio app: one custom component that holds the page, and an API."""
 
+import os
 import sys
 
 import gradio as gr
@@ -46,6 +47,8 @@ def launch(
 ) -> gr.Blocks:
     """Serve the page. Unless told otherwise, Gradio takes loopback and a free port from 7860."""
     sys.setswitchinterval(GIL_TURN_SECONDS)
+    # Otherwise Gradio summarises its whole log with pandas after every action.
+    os.environ.setdefault("GRADIO_ANALYTICS_CACHE_FREQUENCY", "1000")
     visits = Visits(runtime or Runtime())
     blocks = build(visits)
     blocks.launch(

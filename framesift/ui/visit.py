@@ -10,7 +10,7 @@ from typing import Any
 
 from .answers import Asking
 from .clip import Clip, link, new_folder
-from .jobs import Job, wait_for
+from .jobs import Job
 from .rows import Row
 from .runtime import Runtime
 from .settings import Settings
@@ -153,5 +153,5 @@ class Visit:
         if self.runtime.model_name is None:
             time.sleep(WARM_UP_DELAY_SECONDS)
             if clip := self.clip:
-                wait_for(clip.first_rows_shown, "Waiting for the rows")
+                clip.wait_for_first_rows()
             self.runtime.warm_up()

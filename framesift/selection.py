@@ -100,7 +100,7 @@ class Selection:
 
     @property
     def longest_gap_seconds(self) -> float:
-        """The longest stretch without a pick, counting those before the first and after the last."""
+        """The longest stretch without a pick, counting the video's start and end."""
         return float(np.diff([0, *self.times, self.video.timeline.duration]).max())
 
     def images(self, *, max_pixels: int | None = None) -> list[Image.Image]:

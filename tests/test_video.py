@@ -260,3 +260,11 @@ def test_finding_videos_skips_other_and_hidden_files(tmp_path):
     for name in "a.MP4", "._a.MP4", "notes.txt", "sub/b.mkv":
         (tmp_path / name).touch()
     assert find_videos(tmp_path) == [tmp_path / "a.MP4", tmp_path / "sub/b.mkv"]
+
+
+@pytest.mark.parametrize("name", PLAYABLE)
+def test_a_sketch_shows_the_same_picture(name):
+    frame = next(VideoFile(AWKWARD / name).frames())
+    sketch, picture = frame.sketch((256, 192)), frame.pixels((64, 48))
+    assert read_number(Image.fromarray(sketch.grey)) == EXPECTED[name]["numbers"][0]
+    assert read_patch(sketch.rgb) == pytest.approx(read_patch(picture), abs=3)

@@ -2,7 +2,6 @@
 
 from .evidence import Box, Transient
 from .scan import Scan
-
 from .video import Video
 
 __all__ = ["Box", "Scan", "Transient", "Video"]

@@ -1,6 +1,7 @@
 """Sift's second look, at a suspect or two a second: is it an insert, or only motion?"""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, cast
 
@@ -15,25 +16,26 @@ from .thumbnails import are_blank
 Box = tuple[float, float, float, float]  # left, top, right, bottom, as shares of the picture
 
 HALF_COLOUR_HALF_DETAIL = np.array([[1 / 6, 1 / 6, 1 / 6, 1 / 2]], np.float32)
-MOST_SURPRISE = 8  # any cut in a still picture reaches this, so more says nothing
-NEARLY_BEST = 0.97
+MOST_SURPRISE = 14  # any cut in a still picture reaches this, so more says nothing
+NEARLY_BEST, PARTLY_SHOWN = 0.97, 0.3  # of the fullest frame
+LARGE_SHARE = 0.15
 BLANK_AREA = 0.3  # a smaller patch of one colour is a shape, not a blank frame
 
 
 class Clues(NamedTuple):
-    """What tells an insert from motion. All but the last are measured where the suspect is."""
+    """What tells an insert from motion."""
 
     surprise: float  # of its two jumps
     undoing: float  # how exactly the second jump reverses the first, from 0 to 1
-    no_return: float  # how far the picture after it differs from that before
-    motion: float  # how much the picture moves anyway, which excuses that
+    lone: float  # 1 for a single frame, whose two jumps half agree whatever it shows
+    motion: float  # how much the picture moves anyway, which hides part of any jump
     familiar: float  # how much more it resembles frames a little way off than those beside it
     share: float  # of the whole picture that changes and changes back
 
 
 # Log-odds of an insert, as a logistic regression made by benchmarks/fit_sift.py.
-WEIGHTS = Clues(surprise=4.4, undoing=3.7, no_return=-0.6, motion=1.2, familiar=-2.8, share=6.4)
-BIAS = -11.2
+WEIGHTS = Clues(surprise=3.2, undoing=3.7, lone=-1.6, motion=0.9, familiar=-3.3, share=10.3)
+BIAS = -10.5
 
 
 @dataclass(frozen=True)
@@ -71,12 +73,13 @@ class Examiner:
         where = _summing_to_one(_per_pixel(tiles))
         steady = _summing_to_one(_per_pixel(suspect.steadiness))
 
-        near, far = (self._novelty(suspect, reach) for reach in (1, 1 + 2 * self._moment))
+        outside = before - 2 * self._moment, after + 2 * self._moment
+        drift = self._distance(*outside)
+        near = self._novelty(range(first, after), (before, after))
+        far = self._novelty(range(first, after), outside)
         blank = are_blank(self._frames[first:after])
-        # Half the weight is on the whole frame: a wipe goes on after the suspect's tiles are full.
-        fullness = (near + far) @ (where + steady).ravel() * np.where(blank, 0.01, 1)
-        fullest = np.flatnonzero(fullness >= NEARLY_BEST * fullness.max())
-        step = int(fullest[len(fullest) // 2])
+        step = _fullest(np.einsum("tij,ij->t", near + far, where), blank)
+        comes_and_goes = far[step] > 1.5 * drift + 4 * NOISE
 
         arrived, left = self._residual(first, before), self._residual(last, after)
         both = cv2.blur(np.minimum(_magnitude(arrived), _magnitude(left)), (3, 3))
@@ -84,36 +87,50 @@ class Examiner:
         agreement = _correlation(arrived, left, where)
         clues = Clues(
             surprise=math.log(min(suspect.surprise, MOST_SURPRISE)),
-            # A lone frame is in both residuals, which then half agree whatever it shows.
-            undoing=max(0.0, agreement if first < last else 2 * agreement - 1),
-            no_return=_level(self._distance(before, after), core),
+            undoing=max(0.0, agreement) ** 4,  # only near-perfect agreement is rare in motion
+            lone=float(first == last),
             motion=min(
                 _level(self._distance(before, before - self._moment), core),
                 _level(self._distance(after, after + self._moment), core),
             ),
             familiar=max(0.0, _level(near[step], where) - _level(far[step], where)),
-            share=float(np.vdot(self._comes_and_goes(suspect, first + step), steady)),
+            share=float(np.vdot(comes_and_goes, steady)),
         )
-        box = _bounding_box(both * _per_pixel(cv2.dilate(tiles, AROUND) > 0.05))
-        is_blank = bool(blank[step]) and (box[2] - box[0]) * (box[3] - box[1]) > BLANK_AREA
-        first, last = self._offset + first, self._offset + last
-        return Transient(first, last, first + step, box, clues, is_blank)
+        region = both * _per_pixel(cv2.dilate(tiles, AROUND) > 0.05)
+        best, is_blank = first + step, bool(blank[step])
+        if clues.share > LARGE_SHARE and not is_blank:
+            first, last, best, is_blank = self._follow(first, last, outside, drift, steady + where)
+            region = np.maximum(self._novelty([best], outside)[0] - drift / 2, 0) * steady**2
+        box = _bounding_box(region)
+        is_blank &= (box[2] - box[0]) * (box[3] - box[1]) > BLANK_AREA
+        first, last, best = (self._offset + index for index in (first, last, best))
+        return Transient(first, last, best, box, clues, is_blank)
 
-    def _novelty(self, suspect: Suspect, reach: int) -> Floats:
-        """Return, a row a frame, each pixel's distance from the nearer of two frames outside."""
-        sides = suspect.first - reach, suspect.last + reach
+    def _follow(
+        self, first: int, last: int, outside: tuple[int, int], drift: Floats, weights: Floats
+    ) -> tuple[int, int, int, bool]:
+        """Follow a large insert past its two jumps, which may be steps of a wipe or a fade."""
+        frames = range(
+            max(first - self._moment, 1), min(last + self._moment + 1, len(self._frames) - 1)
+        )
+        excess = np.maximum(self._novelty(frames, outside) - drift / 2, 0)
+        fullness = np.einsum("tij,ij->t", excess, weights)
+        blank = are_blank(self._frames[frames.start : frames.stop])
+        step = _fullest(fullness, blank)
+        shown = fullness >= PARTLY_SHOWN * fullness[step]
+        best = frames[step]
+        first, last = min(first, best), max(last, best)
+        while first - 1 in frames and shown[first - 1 - frames.start]:
+            first -= 1
+        while last + 1 in frames and shown[last + 1 - frames.start]:
+            last += 1
+        return first, last, best, bool(blank[step])
+
+    def _novelty(self, frames: Iterable[int], sides: tuple[int, int]) -> Floats:
+        """Return each frame's distance, pixel by pixel, from the nearer of two others."""
         return np.array(
-            [
-                np.minimum(self._distance(index, sides[0]), self._distance(index, sides[1])).ravel()
-                for index in range(suspect.first, suspect.last + 1)
-            ]
+            [np.minimum(self._distance(i, sides[0]), self._distance(i, sides[1])) for i in frames]
         )
-
-    def _comes_and_goes(self, suspect: Suspect, best: int) -> NDArray[np.bool_]:
-        """Mark the pixels that differ from a moment before and after far more than those differ."""
-        before, after = suspect.first - self._moment, suspect.last + self._moment
-        novelty = np.minimum(self._distance(best, before), self._distance(best, after))
-        return novelty > 1.5 * self._distance(before, after) + 4 * NOISE
 
     def _distance(self, index: int, other: int) -> Floats:
         index, other = (min(max(i, 0), len(self._frames) - 1) for i in (index, other))
@@ -124,10 +141,17 @@ class Examiner:
         frame, reference = self._frames[index], self._frames[other]
         grey, reference_grey = (cv2.cvtColor(p, cv2.COLOR_RGBA2GRAY) for p in (frame, reference))
         flow = self._flow.calc(grey, reference_grey, None)  # type: ignore[call-overload]
-        moved = cv2.remap(  # type: ignore[call-overload]
+        moved = cv2.remap(
             reference, self._grid + flow, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
         )
         return cast("Floats", cv2.subtract(frame, moved, dtype=cv2.CV_32F))
+
+
+def _fullest(fullness: Floats, blank: NDArray[np.bool_]) -> int:
+    """Return the middle one of the fullest frames, preferring any that shows something."""
+    fullness = np.where(blank, fullness / 100, fullness)
+    fullest = np.flatnonzero(fullness >= NEARLY_BEST * fullness.max())
+    return int(fullest[len(fullest) // 2])
 
 
 def _magnitude(difference: NDArray[Any]) -> Floats:

@@ -20,7 +20,7 @@ class FeatureStore:
 
     @property
     def nbytes(self) -> int:
-        return int(self.known.sum()) * self.vectors[0].nbytes
+        return int(self.known.sum() * self.vectors[0].nbytes)
 
     def put(self, indices: Indices, vectors: Features) -> None:
         if not self.known.any():  # rows of zeros take no memory until they are written

@@ -25,6 +25,7 @@ NOISE = 1.0  # of 255
 NEARBY_SHARE = 0.7  # how far a moving thing in the next tile explains a jump in this one
 PEAKINESS = 4  # the power that lets a few sure tiles outweigh many doubtful ones
 FAINTEST_SURPRISE = 0.5
+STRIKING_SURPRISE, QUOTAS_OF_STRIKING = 3.0, 4  # so that decoys cannot crowd an insert out
 FLICKER = 24.0  # a tile whose usual jump in colour is this counts half
 CUT_RATIO, CUT_AREA = 3, 0.25
 
@@ -81,9 +82,11 @@ def find_suspects(jumps: Floats, starts: range, rate: float) -> Iterator[Suspect
     scores = _pair_scores(arrived, left, starts, longest)
     scores /= 1 + np.arange(longest + 1) / rate / 2  # of two pairings, the shorter is likelier
 
-    for _ in range(math.ceil(SUSPECTS_PER_SECOND * max(len(starts) / rate, 4))):
+    quota = math.ceil(SUSPECTS_PER_SECOND * max(len(starts) / rate, 4))
+    for number in range(QUOTAS_OF_STRIKING * quota):
         step, length = divmod(int(scores.argmax()), longest + 1)
-        if (score := float(scores[step, length])) < FAINTEST_SURPRISE:
+        score = float(scores[step, length])
+        if score < (FAINTEST_SURPRISE if number < quota else STRIKING_SURPRISE):
             return
         tiles = np.minimum(arrived[step], left[step + length]) ** (1 / PEAKINESS)
         yield Suspect(step + 1, step + length, score, tiles, steadiness[step])

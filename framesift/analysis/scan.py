@@ -11,7 +11,7 @@ from ..batches import batches_ahead
 from ..progress import report
 from ..video import Pixels, Source
 from .evidence import Transient
-from .thumbnails import are_blank, colours, halve, source_size, thumbnail
+from .thumbnails import are_blank, colours, halve, make_thumbnails, sketch_size
 from .transients import TransientFinder
 
 BATCH_FRAMES = 32
@@ -33,13 +33,13 @@ class Scan:
 
 def scan(source: Source) -> Scan:
     """Decode and scale frames in one thread while measuring them in this one."""
-    size = source_size(source.header.size)
-    frames = ((frame.pixels(size), frame.clock_seconds) for frame in source.frames())
+    size = sketch_size(source.header.size)
+    frames = ((frame.sketch(size), frame.clock_seconds) for frame in source.frames())
     finder = TransientFinder()
     miniatures, histograms, blank, done = [], [], [], 0
     with closing(batches_ahead(frames, BATCH_FRAMES)) as batches:
         for batch in batches:
-            thumbnails = np.stack([thumbnail(picture) for picture, _ in batch])
+            thumbnails = make_thumbnails([sketch for sketch, _ in batch])
             finder.add(thumbnails, (seconds for _, seconds in batch))
             rgb = colours(thumbnails)
             miniatures.append(halve(rgb, times=2))

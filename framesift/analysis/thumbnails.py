@@ -4,33 +4,36 @@ A thumbnail is 64x48 with four channels: red, green, blue, and how much fine det
 shrinking. A line of text is nearly gone from the colours, but stands out in the fourth.
 """
 
+from collections.abc import Sequence
 from typing import Any, TypeVar, cast
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ..video import Pixels, Size
+from ..video import Pixels, Size, Sketch
 
 Stack = TypeVar("Stack", bound=NDArray[Any])
 
-DETAIL_GAIN = 6  # brings detail to about the range of a colour
+DETAIL_GAIN = 4  # brings detail to about the range of a colour
 CORNER_CONTRAST = 6  # of 255; compression noise stays below it
-BLANK_CORNER_SHARE = 0.01
+BLANK_CORNER_SHARE = 0.002  # fewer than one square has
 
 
-def source_size(size: Size) -> Size:
-    """Return the size of picture from which to make a thumbnail."""
+def sketch_size(size: Size) -> Size:
+    """Return the size at which to sketch a frame: one that still shows a line of text."""
     return (256, 192) if size[0] >= size[1] else (192, 256)
 
 
-def thumbnail(picture: Pixels) -> Pixels:
-    """Shrink a picture of `source_size` to a quarter of its width."""
-    grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
-    sideways = cv2.absdiff(grey[:, 1:-1], cv2.addWeighted(grey[:, :-2], 0.5, grey[:, 2:], 0.5, 0))
-    detail = np.zeros_like(grey)
-    detail[:, 1:-1] = cv2.convertScaleAbs(sideways, alpha=DETAIL_GAIN * 2 / 3)
-    return cast("Pixels", cv2.merge([halve(picture[None], 2)[0], halve(detail[None], 2)[0]]))
+def make_thumbnails(sketches: Sequence[Sketch]) -> Pixels:
+    """Stack the sketches' colours, with the detail that their brightness shows."""
+    grey = np.concatenate([sketch.grey for sketch in sketches])
+    beside = cv2.addWeighted(grey[:, :-2], 0.5, grey[:, 2:], 0.5, 0)
+    detail = cv2.convertScaleAbs(cv2.absdiff(grey[:, 1:-1], beside), alpha=DETAIL_GAIN)
+    detail = cv2.copyMakeBorder(detail, 0, 0, 1, 1, cv2.BORDER_CONSTANT)
+    rgb = np.concatenate([sketch.rgb for sketch in sketches])
+    merged = cv2.merge([rgb, halve(detail[None], times=2)[0]])
+    return cast("Pixels", merged.reshape(len(sketches), -1, *merged.shape[1:]))
 
 
 def tall(stack: Stack) -> Stack:
@@ -57,4 +60,4 @@ def are_blank(thumbnails: Pixels) -> NDArray[np.bool_]:
     corners = cv2.convertScaleAbs(cv2.Sobel(tall(thumbnails), cv2.CV_16S, 1, 1, ksize=1))
     inner = corners.reshape(thumbnails.shape)[:, 1:-1]  # the outer rows touch other frames
     counts = [np.count_nonzero(frame) for frame in inner > CORNER_CONTRAST]
-    return np.array(counts) < BLANK_CORNER_SHARE * inner[0].size
+    return np.asarray(np.less(counts, BLANK_CORNER_SHARE * inner[0].size))

@@ -11,6 +11,8 @@ import timm
 import torch
 from huggingface_hub import snapshot_download
 from huggingface_hub.errors import HFValidationError
+from timm.data.config import resolve_model_data_config
+from timm.layers.helpers import to_2tuple
 from torch import nn
 from torch.fx.experimental.optimization import fuse
 
@@ -125,7 +127,7 @@ def _place(model: nn.Module) -> nn.Module:
 
 def _load_timm(name: str) -> Network:
     model = timm.create_model(name, pretrained=True, num_classes=0).eval()
-    config = timm.data.resolve_model_data_config(model)
+    config = resolve_model_data_config(model)
     if isinstance(model, timm.models.ResNet):
         model = fuse(model)  # folds batch norm into the convolutions: a third quicker on CPU
     model = _place(model.to(memory_format=torch.channels_last))
@@ -138,7 +140,7 @@ def _load_open_clip(name: str, *, tokenizer: str, tag: str | None = None) -> Net
 
     model = open_clip.create_model(name, pretrained=tag, require_pretrained=True)
     config = open_clip.get_model_preprocess_cfg(model)
-    height, width = timm.layers.to_2tuple(config["size"])
+    height, width = to_2tuple(config["size"])
     get_tokenizer = cache(open_clip.get_tokenizer)  # slow to load, and frames do not need it
     _place(model)
 

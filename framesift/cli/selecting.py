@@ -28,7 +28,8 @@ def add_commands(commands: Commands) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     budget, sampler = Budget(arguments.k, arguments.fps), chosen_sampler(arguments)
-    videos, failures = [], 0
+    videos: list[Path] = []
+    failures = 0
     for path in arguments.videos:
         videos += (found := find_videos(path) if path.is_dir() else [path])
         if not found:

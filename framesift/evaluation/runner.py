@@ -6,13 +6,15 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ..analysis import Video
-from ..backbones import Features, warm_up
+from ..backbones import HSV, Features, warm_up
 from ..errors import VideoError
 from ..selection import Budget, Selection, select
 from .data import Item
 from .feature_folder import features_kept_in
 from .metrics import distortion, events_hit
 from .results import Plan, Record, Run, label
+
+TIMED_ONE_IN = 10
 
 
 def evaluate(
@@ -24,12 +26,12 @@ def evaluate(
     """
     run = Run.start(out, plan)
     done = {key: record for key, record in run.records().items() if "error" not in record}
-    for item in items:
+    for number, item in enumerate(items):
         if (key := key_of(item)) not in done:
             record: Record = {"key": key, "video": item.video}
             record |= {"group": item.group, "family": item.family}
             try:
-                record["selections"] = run_item(item, plan, features)
+                record["selections"] = run_item(item, plan, features, number % TIMED_ONE_IN == 0)
             except VideoError as error:
                 record["error"] = str(error)
             run.append(record)
@@ -44,18 +46,21 @@ def key_of(item: Item) -> str:
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
 
-def run_item(item: Item, plan: Plan, folder: Path | None) -> list[Record]:
-    """Give each sampler the video unopened, so that its first selection shows its whole cost."""
+def run_item(item: Item, plan: Plan, folder: Path | None, is_timed: bool) -> list[Record]:
+    """Samplers share a video's scan and features, unless each is being timed from a cold start."""
     selections: list[tuple[Selection, Budget, float | None]] = []
+    video = Video(item.path)
+    if not is_timed and (plan.distortion == HSV or any(s.uses_scan for s in plan.samplers)):
+        video.scan()
     for sampler in plan.samplers:
         if sampler.backbone_name:
             warm_up(sampler.backbone_name)  # loading it is no part of any video's time
         started = time.perf_counter()
-        video = Video(item.path)
+        video = Video(item.path) if is_timed else video
         with features_kept_in(folder, video, sampler.backbone_name) as restored:
             for number, budget in enumerate(plan.budgets):
                 picks = select(video, k=budget.k, fps=budget.fps, sampler=sampler)
-                is_whole_cost = number == 0 and not restored
+                is_whole_cost = is_timed and number == 0 and not restored
                 seconds = time.perf_counter() - started if is_whole_cost else None
                 selections.append((picks, budget, seconds))
 

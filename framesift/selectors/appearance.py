@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from ..analysis import Scan
 from ..backbones import Features
@@ -38,10 +39,18 @@ class Appearance:
         marks = (np.arange(count // 2) + 0.5) / max(count // 2, 1) * unusual[-1]
         return np.union1d(self._timeline.evenly(count), np.searchsorted(unusual, marks))
 
-    def cuts(self) -> Indices:
-        """Return the frames that differ from the one before far more than those around them do."""
+    def cuts(self, flashing: NDArray[np.bool_]) -> list[int]:
+        """Return where each new shot starts. A flash counts only if it hides a cut."""
         reach = max(2, round(CUT_CONTEXT_SECONDS / max(usual_interval(self._timeline.times), 1e-2)))
         large = np.flatnonzero(self.change > CUT_LEVEL)
-        around = sliding_window_view(np.pad(self.change, reach), 2 * reach + 1)[large]
-        # The third largest leaves out the cut itself, and one other that may be close by.
-        return large[self.change[large] > CUT_RATIO * np.sort(around)[:, -3]]
+        padded = np.pad(self.change, reach, mode="reflect")
+        # The third largest change nearby leaves out the cut itself, and one other close to it.
+        usual = np.sort(sliding_window_view(padded, 2 * reach + 1)[large])[:, -3]
+        steady = np.flatnonzero(~flashing)
+        cuts = []
+        for t in large[(self.change[large] > CUT_RATIO * usual) & ~flashing[large]]:
+            if place := np.searchsorted(steady, t):
+                before, after = self._pixels[[steady[place - 1], t]]
+                across = cv2.absdiff(before, after).ravel() @ self._weights / self._weights.sum()
+                cuts += [int(t)] if across > self.change[t] / 2 else []
+        return cuts

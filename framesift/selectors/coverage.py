@@ -30,54 +30,73 @@ class Candidates:
     times: Seconds
     vectors: Features
     unwanted: NDArray[np.bool_]  # picked only to close a gap
-    duration: float
 
 
-def cover(candidates: Candidates, count: int, *, taken: Seconds, longest_gap: float) -> Indices:
-    """Return the places of `count` candidates. Picks already `taken` only help to close gaps."""
+@dataclass(frozen=True, eq=False)
+class Taken:
+    """Picks that are made already, in order. They close gaps, and cover what resembles them."""
+
+    times: Seconds
+    vectors: Features
+
+
+def cover(
+    candidates: Candidates, taken: Taken, count: int, *, duration: float, longest_gap: float
+) -> Indices:
+    """Return the places of the `count` candidates that cover the video best."""
     total = len(candidates.times)
     reach = min(total + 1, REACH_SPACINGS * (total + 1) // count + 1)
-    costs = _stretch_costs(candidates, count, reach)
-    costs += GAP_PENALTY * _gap_excess(candidates, reach, taken, longest_gap)
+    costs = _stretch_costs(candidates, taken, count, reach, duration)
+    ends = np.concatenate([[0], candidates.times, [duration]])
+    costs += GAP_PENALTY * _gap_excess(ends, reach, taken.times, longest_gap)
     costs[1:-1] += UNWANTED_PENALTY * candidates.unwanted[:, None]
     return _cheapest_path(costs, count) - 1
 
 
-def _stretch_costs(candidates: Candidates, count: int, reach: int) -> Costs:
+def _stretch_costs(
+    candidates: Candidates, taken: Taken, count: int, reach: int, duration: float
+) -> Costs:
     """Return costs[j, n - 1]: that of the candidates between picks j - n and j.
 
     Places count from 1. Place 0 is the video's start and the last its end: both resemble nothing.
     """
-    times, total = candidates.times, len(candidates.times)
+    times, vectors, total = candidates.times, candidates.vectors, len(candidates.times)
+    spacing, usual_lag = duration / count, max(total // count // 2, 1)
+    usual = _lengths(vectors[usual_lag:] - vectors[:-usual_lag])
+    scale = (np.median(usual) if len(usual) else 0) + 1e-3
+
+    def distance(difference: Features, seconds: Seconds) -> Costs:
+        return np.asarray(_lengths(difference) / scale + TIME_SHARE * np.abs(seconds) / spacing)
+
     back = np.full((total + 2, reach + 1), np.inf)  # from place j to place j - n
     for lag in range(1, min(reach, total - 1) + 1):
-        difference = candidates.vectors[lag:] - candidates.vectors[:-lag]
-        back[lag + 1 : -1, lag] = np.sqrt(np.einsum("td,td->t", difference, difference))
-    usual = back[:, min(max(total // count, 1), reach)]
-    usual = usual[np.isfinite(usual)]
-    back /= (np.median(usual) if len(usual) else 0) + 1e-3
-    per_second = TIME_SHARE * count / candidates.duration
+        back[lag + 1 : -1, lag] = distance(
+            vectors[lag:] - vectors[:-lag], times[lag:] - times[:-lag]
+        )
+    to_taken = np.full(total + 2, UNWANTED_PENALTY)
+    for side in (-1, 0) if len(taken.times) else ():
+        beside = np.clip(np.searchsorted(taken.times, times) + side, 0, len(taken.times) - 1)
+        away = distance(vectors - taken.vectors[beside], times - taken.times[beside])
+        to_taken[1:-1] = np.minimum(to_taken[1:-1], away)
 
-    edges = np.concatenate([[0], (times[1:] + times[:-1]) / 2, [candidates.duration]])
-    weights = np.pad(np.diff(edges) * ~candidates.unwanted * count / candidates.duration, 1)
-    clock = np.pad(times, 1)
-    for lag in range(1, reach + 1):
-        back[lag:, lag] += per_second * np.abs(clock[lag:] - clock[:-lag])
-
+    edges = np.concatenate([[0], (times[1:] + times[:-1]) / 2, [duration]])
+    weights = np.pad(np.diff(edges) * ~candidates.unwanted / spacing, 1)
     costs = np.zeros((total + 2, reach))
-    lags = np.arange(1, reach)
-    for lag in lags:  # the candidate `lag` before the later pick, in every stretch that holds it
+    for lag in range(1, reach):  # the candidate `lag` before the later pick, in every stretch
+        to_later = np.minimum(back[lag:, lag], to_taken[:-lag])
         to_earlier = back[:-lag, 1 : reach - lag + 1]
-        nearer = np.minimum(back[lag:, lag, None], to_earlier)
-        costs[lag:, lag:] += weights[:-lag, None] * np.minimum(nearer, UNWANTED_PENALTY)
+        costs[lag:, lag:] += weights[:-lag, None] * np.minimum(to_later[:, None], to_earlier)
     return costs
 
 
-def _gap_excess(candidates: Candidates, reach: int, taken: Seconds, longest_gap: float) -> Costs:
+def _lengths(vectors: Features) -> Features:
+    return np.asarray(np.sqrt(np.einsum("td,td->t", vectors, vectors)))
+
+
+def _gap_excess(ends: Seconds, reach: int, taken: Seconds, longest_gap: float) -> Costs:
     """Return how far each stretch's gaps exceed the limit, laid out as its costs are."""
-    ends = np.concatenate([[0], candidates.times, [candidates.duration]])
     starts = sliding_window_view(np.pad(ends, (reach, 0)), reach)[:-1, ::-1]
-    marks = np.concatenate([[0], np.sort(taken), [candidates.duration]])
+    marks = np.concatenate([[0], taken, ends[-1:]])
 
     def excess(gaps: Seconds) -> Costs:
         return np.asarray(np.maximum(gaps / longest_gap - 1, 0) ** 2 + 1e-2 * (gaps > longest_gap))

@@ -5,26 +5,41 @@ is left here is to spend the budget.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ..analysis import Scan, Transient, Video
-from ..backbones import HSV
+from ..backbones import HSV, Features
 from ..video import Indices, Timeline
 from .appearance import Appearance
 from .base import Choice, Curve, Event, Pick, Sampler, option
-from .coverage import Candidates, cover
+from .coverage import Candidates, Taken, cover
 
-Weighed = list[tuple[float, Transient]]  # with their evidence, strongest first
+Weighed = list[tuple[float, Transient]]  # each with its evidence, strongest first
+Suggestions = list[tuple[float, Pick]]
 
-CLEAR_EVIDENCE = 1.0  # log-odds from which a transient is called a brief event
-FAINT_EVIDENCE = -5.0  # and below which it gets no pick
+# Evidence is in log-odds.
+CLEAR_EVIDENCE = 0.5  # from here, a transient is called a brief event
+BLANK_EVIDENCE, EDGE_SHOT_EVIDENCE = -1.5, -2.0  # where such picks rank among the others
+FAINT_EVIDENCE = -5.0  # below this, it gets no pick
+
 GAP_SPACINGS = 3
 CANDIDATES_PER_PICK, SPARE_CANDIDATES = 8, 48
-EMBEDDED_PER_PICK = 6  # half to check transients, half to cover the video
-NETWORK_WEIGHT = 1.5
+EMBEDDED_PER_PICK = 6  # three to check a transient, three to cover the video
+NETWORK_WEIGHT, NETWORK_NOISE = 1.5, 0.02
 EDGE_SHOT_SECONDS = 0.5
+MOSTLY = 0.9
+
+
+class Look(NamedTuple):
+    """What Sift knows of a video, from the scan alone or with a backbone's help."""
+
+    weighed: Weighed
+    candidates: Indices
+    describe: Callable[[Indices], Features]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,100 +55,115 @@ class Sift(Sampler):
     source = "framesift's own"
 
     backbone: str | None = None
-    doubt: float = option(0.25, "Most of the budget to spend on events that are not sure", 0.0, 0.5)
+    doubtful_share: float = option(
+        0.6, "Once events have this share of the frames, only sure ones get more", 0.0, 1.0
+    )
 
     @property
     def uses_scan(self) -> bool:
         return True
 
     def frames_to_embed(self, video: Video, k: int) -> int:
-        return (
-            0 if self.backbone in (None, HSV) else min(EMBEDDED_PER_PICK * k, len(video.timeline))
-        )
+        if self.backbone in (None, HSV):
+            return 0
+        return min(EMBEDDED_PER_PICK * k, len(video.timeline))
 
     def choose(self, video: Video, k: int) -> Choice:
         scan, timeline = video.scan(), video.timeline
         appearance = Appearance(scan, timeline)
-        weighed = self._weigh(video, k)
-        flashing = np.zeros(len(timeline) + 1, bool)
-        for evidence, found in weighed:
-            flashing[found.first : found.last + 1] |= evidence >= CLEAR_EVIDENCE
-        cuts = [int(t) for t in appearance.cuts() if not flashing[t - 1 : t + 1].any()]
+        if self.backbone:
+            weighed, candidates, describe = look_with(self.backbone, video, k)
+        else:
+            weighed = [(found.evidence, found) for found in scan.transients]
+            candidates = appearance.candidates(CANDIDATES_PER_PICK * k + SPARE_CANDIDATES)
+            describe = appearance.vectors
 
-        picks = self._event_picks(weighed, edge_shots(cuts, scan, timeline), timeline, k)
+        flashing = np.zeros(len(timeline), bool)
+        for evidence, found in weighed:
+            is_flash = evidence >= (FAINT_EVIDENCE if found.is_blank else CLEAR_EVIDENCE)
+            flashing[found.first : found.last + 1] = is_flash
+        cuts = appearance.cuts(flashing)
+        suggested = events(weighed, timeline) + blank_flash(weighed)
+        picks = self._afford(suggested + edge_shots(cuts, scan, timeline), k)
+
         if len(picks) < k:
-            taken = np.array([pick.index for pick in picks], np.intp)
-            frames = self._cover(video, appearance, scan.blank | flashing[:-1], taken, k)
-            shots = np.searchsorted(cuts, frames, side="right") + 1
-            picks += [
-                Pick(int(index), f"typical of shot {shot}", "cover")
-                for index, shot in zip(frames, shots, strict=True)
-            ]
+            taken = np.array(sorted(pick.index for pick in picks), np.intp)
+            frames = np.setdiff1d(candidates, taken)
+            blank = scan.blank & (scan.blank.mean() < MOSTLY)  # else plain colour is the subject
+            places = cover(
+                Candidates(timeline.times[frames], describe(frames), (blank | flashing)[frames]),
+                Taken(timeline.times[taken], describe(taken)),
+                k - len(taken),
+                duration=timeline.duration,
+                longest_gap=GAP_SPACINGS * timeline.duration / k,
+            )
+            for index in frames[places].tolist():
+                shot = np.searchsorted(cuts, index, side="right") + 1
+                picks.append(Pick(index, f"typical of shot {shot}", "cover"))
         return Choice(picks, chance_curve(weighed, len(timeline)), [0, *cuts])
 
-    def _weigh(self, video: Video, k: int) -> Weighed:
-        """With a backbone, ask it whether the K likeliest differ in kind from what is around them."""
-        transients = video.scan().transients
-        evidence = np.array([found.evidence for found in transients])
-        checked = [n for n, found in enumerate(transients) if not found.is_blank][:k]
-        if self.backbone and checked:
-            triples = [(t.best, t.first - 1, t.last + 1) for t in (transients[n] for n in checked)]
-            features = video.features(self.backbone, np.ravel(triples)).reshape(len(checked), 3, -1)
-            distances = 1 - features @ features.transpose(0, 2, 1)
-            novelty, drift = distances[:, 0, 1:].min(axis=1), distances[:, 1, 2]
-            evidence[checked] += NETWORK_WEIGHT * np.log((novelty + 0.02) / (drift + 0.02))
-        return sorted(zip(evidence.tolist(), transients, strict=True), key=lambda pair: -pair[0])
-
-    def _event_picks(
-        self, weighed: Weighed, edges: list[Pick], timeline: Timeline, k: int
-    ) -> list[Pick]:
-        """Pick every clear event, then a few doubtful ones while half the budget is still free."""
-        clear: list[Pick] = []
-        doubtful: list[Pick] = []
-        blank: list[Pick] = []
-        bounds = timeline.edges
-        for evidence, found in weighed:
-            if evidence >= CLEAR_EVIDENCE and found.is_blank:
-                blank.append(Pick(found.best, "blank flash", "possible"))
-            elif evidence >= CLEAR_EVIDENCE:
-                event = Event(float(bounds[found.first]), float(bounds[found.last + 1]), found.box)
-                clear.append(Pick(found.best, "brief event", "event", event))
-            elif evidence >= FAINT_EVIDENCE and not found.is_blank:
-                doubtful.append(Pick(found.best, "sudden change", "possible"))
-        # Blank flashes are often decoys. One is worth showing, if nothing better was found.
-        others = {pick.index: pick for pick in (*edges, *([] if clear else blank[:1]), *doubtful)}
-        for pick in clear:
-            others.pop(pick.index, None)
-        room = min(math.ceil(self.doubt * k), math.ceil(k / 2) - len(clear), k - 1)
-        return clear[:k] + list(others.values())[: max(room, 0)]
-
-    def _cover(
-        self, video: Video, appearance: Appearance, unwanted: np.ndarray, taken: Indices, k: int
-    ) -> Indices:
-        timeline = video.timeline
-        if self.backbone:
-            frames = timeline.evenly(EMBEDDED_PER_PICK // 2 * k)
-        else:
-            frames = appearance.candidates(CANDIDATES_PER_PICK * k + SPARE_CANDIDATES)
-        frames = np.setdiff1d(frames, taken)
-        vectors = (
-            video.features(self.backbone, frames) if self.backbone else appearance.vectors(frames)
-        )
-        candidates = Candidates(
-            timeline.times[frames], vectors, unwanted[frames], timeline.duration
-        )
-        longest_gap = GAP_SPACINGS * timeline.duration / k
-        return frames[
-            cover(candidates, k - len(taken), taken=timeline.times[taken], longest_gap=longest_gap)
-        ]
+    def _afford(self, suggested: Suggestions, k: int) -> list[Pick]:
+        """Take the likeliest first. Each raises the bar for the next, up to a clear event's."""
+        picks: dict[int, Pick] = {}
+        room = self.doubtful_share * k
+        for evidence, pick in sorted(suggested, key=lambda pair: -pair[0]):
+            spent = (len(picks) + 0.5) / room if len(picks) + 1 <= room else 1
+            bar = FAINT_EVIDENCE + spent * (CLEAR_EVIDENCE - FAINT_EVIDENCE)
+            if evidence >= bar and len(picks) < k:
+                picks.setdefault(pick.index, pick)
+        return list(picks.values())
 
 
-def edge_shots(cuts: list[int], scan: Scan, timeline: Timeline) -> list[Pick]:
-    """Pick a very short first or last shot: a flash that lacks one of its two jumps."""
+def look_with(backbone: str, video: Video, k: int) -> Look:
+    """Embed, in one pass, 3K even frames and the K likeliest transients with their neighbours."""
+    transients = video.scan().transients
+    checked = [number for number, found in enumerate(transients) if not found.is_blank][:k]
+    triples = [(t.best, t.first - 1, t.last + 1) for t in (transients[n] for n in checked)]
+    candidates = video.timeline.evenly(EMBEDDED_PER_PICK // 2 * k)
+    embedded = np.union1d(candidates, np.array(triples, np.intp))
+    features = video.features(backbone, embedded)
+
+    def describe(frames: Indices) -> Features:
+        """A frame that was not embedded borrows the vector of the next that was."""
+        return features[np.searchsorted(embedded[:-1], frames)]
+
+    evidence = [found.evidence for found in transients]
+    for number, triple in zip(checked, triples, strict=True):
+        best, before, after = describe(np.array(triple))
+        novelty, drift = 1 - max(best @ before, best @ after), 1 - before @ after
+        ratio = (novelty + NETWORK_NOISE) / (drift + NETWORK_NOISE)
+        evidence[number] += NETWORK_WEIGHT * math.log(ratio)
+    weighed = sorted(zip(evidence, transients, strict=True), key=lambda pair: -pair[0])
+    return Look(weighed, candidates, describe)
+
+
+def events(weighed: Weighed, timeline: Timeline) -> Suggestions:
+    """Suggest the best frame of each transient that shows something."""
+    edges = timeline.edges
+    suggested = []
+    for evidence, found in weighed:
+        if evidence >= CLEAR_EVIDENCE and not found.is_blank:
+            event = Event(float(edges[found.first]), float(edges[found.last + 1]), found.box)
+            suggested.append((evidence, Pick(found.best, "brief event", "event", event)))
+        elif not found.is_blank:
+            suggested.append((evidence, Pick(found.best, "sudden change", "possible")))
+    return suggested
+
+
+def blank_flash(weighed: Weighed) -> Suggestions:
+    """Blank flashes are often decoys. Suggest one, and only if no clear event shows anything."""
+    clear = [found for evidence, found in weighed if evidence >= CLEAR_EVIDENCE]
+    if clear and all(found.is_blank for found in clear):
+        return [(BLANK_EVIDENCE, Pick(clear[0].best, "blank flash", "possible"))]
+    return []
+
+
+def edge_shots(cuts: list[int], scan: Scan, timeline: Timeline) -> Suggestions:
+    """Suggest a very short first or last shot: a flash that lacks one of its two jumps."""
     spans = [(0, cuts[0]), (cuts[-1], len(timeline))] if cuts else []
     edges = timeline.edges
     return [
-        Pick(middle, "very short shot", "possible")
+        (EDGE_SHOT_EVIDENCE, Pick(middle, "very short shot", "possible"))
         for start, end in spans
         if edges[end] - edges[start] <= EDGE_SHOT_SECONDS
         and not scan.blank[middle := (start + end) // 2]

@@ -3,7 +3,9 @@
 from .container import VIDEO_SUFFIXES, find_videos
 from .file import VideoFile
 from .memory import FramesInMemory
-from .source import Frame, Header, Pixels, Size, Source, fit_area
+from .pixels import Pixels, Size, fit_area
+from .sketch import Sketch
+from .source import Frame, Header, Source
 from .timeline import Indices, Seconds, Timeline, usual_interval
 from .writer import write_h264
 
@@ -16,6 +18,7 @@ __all__ = [
     "Pixels",
     "Seconds",
     "Size",
+    "Sketch",
     "Source",
     "Timeline",
     "VideoFile",

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
+from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -15,6 +17,8 @@ from .timeline import USUAL_INTERVAL_SECONDS, Timeline, display_times, usual_int
 # These state their length, so a file that holds less was cut off. A broadcast may stop anywhere.
 FORMATS_WITH_A_LENGTH = {"mov", "matroska", "avi", "asf", "flv", "mxf"}
 LENGTH_TOLERANCE_SECONDS = 0.5
+CLOCK_MAY_RESTART = 0x200  # FFmpeg's AVFMT_TS_DISCONT
+ASF_FILE_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
 
 
 @dataclass
@@ -36,7 +40,7 @@ class Log:
         return ascending and len(known) == len(self.pts) and not self.damaged
 
     def timeline(self, container: InputContainer) -> Timeline:
-        is_broadcast = bool(container.format.flags & av.format.Flags.ts_discont.value)
+        is_broadcast = bool(container.format.flags & CLOCK_MAY_RESTART)
         times = display_times(np.array(self.clock), is_broadcast=is_broadcast)
         duration = times[-1] + (self.last_frame_seconds or usual_interval(times))
         damaged = sorted({float(times[min(index, len(times) - 1)]) for index in self.damaged})
@@ -48,12 +52,21 @@ class Log:
             return False
         if self.last_packet_is_partial:
             return True
+        size = container.size or 0
         if kind == "mov":  # its index says exactly where its data is; edits blur its duration
             indexes = [stream.index_entries for stream in container.streams.video]
-            return any(i[-1].pos + i[-1].size > container.size for i in indexes if len(i))
+            return any(i[-1].pos + i[-1].size > size for i in indexes if len(i))
+        if kind == "asf":  # FFmpeg withholds the duration of one that was cut off
+            return _stated_asf_bytes(Path(container.name)) > size
         stated = (container.duration or 0) / av.time_base
         slack = max(LENGTH_TOLERANCE_SECONDS, 2 * usual_interval(np.array(self.clock)))
         return self.data_end_seconds < stated - slack
+
+
+def _stated_asf_bytes(path: Path) -> int:
+    with path.open("rb") as file:
+        properties = file.read(2**16).partition(ASF_FILE_PROPERTIES)[2]
+    return int.from_bytes(properties[24:32], "little")  # after their own size and the file's id
 
 
 def decode_all(container: InputContainer, stream: VideoStream, log: Log) -> Iterator[av.VideoFrame]:
@@ -82,7 +95,7 @@ def decode_all(container: InputContainer, stream: VideoStream, log: Log) -> Iter
 
 def _packets(
     container: InputContainer, stream: VideoStream, log: Log
-) -> Iterator["av.Packet[VideoStream] | None"]:
+) -> Iterator["av.Packet[Any] | None"]:
     """Yield the stream's packets, then None to drain the decoder."""
     try:
         for packet in container.demux():  # all streams, as the sound may outlast the picture

@@ -9,7 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from .source import Frame, Header, Pixels, Size
+from .pixels import Pixels, Size
+from .sketch import Sketch, shrink
+from .source import Frame, Header
 from .timeline import Timeline, usual_interval
 
 
@@ -25,6 +27,9 @@ class _ArrayFrame:
     def pixels(self, size: Size | None = None) -> Pixels:
         resized = cv2.resize(self.array, size or self.size, interpolation=cv2.INTER_AREA)
         return np.asarray(resized, np.uint8)
+
+    def sketch(self, size: Size) -> Sketch:
+        return Sketch.of(shrink(self.array, size))
 
 
 class FramesInMemory:

@@ -5,11 +5,14 @@ from fractions import Fraction
 
 import av
 import numpy as np
+from av.video.plane import VideoPlane
 from av.video.reformatter import ColorPrimaries, ColorTrc, Interpolation, VideoReformatter
 
-from .source import Pixels, Size
+from .pixels import Pixels, Size
+from .sketch import Sketch, colour_size, shrink
 
 HDR_TRANSFERS = (ColorTrc.ARIB_STD_B67, ColorTrc.SMPTE2084)  # HLG and PQ
+BYTE_PLANES = {f"yuv{scale}{layout}p" for scale in ("", "j") for layout in (420, 422, 444)}
 SMALL_PIXELS = 256 * 256  # threads only slow the making of a picture this small
 
 
@@ -67,6 +70,26 @@ class Renderer:
         )
         return self._orientation.turn(np.asarray(rgb.to_ndarray(), np.uint8))
 
+    def sketch(self, frame: av.VideoFrame, size: Size) -> Sketch:
+        """Shrink the planes with OpenCV, at a fifth of FFmpeg's cost, and convert what is left."""
+        if frame.format.name not in BYTE_PLANES:
+            return Sketch.of(self.pixels(frame, size))
+        stored_size = self._orientation.turn_size(size)
+        luma, *chroma = map(_plane_pixels, frame.planes)
+        luma = shrink(luma, stored_size)
+        layout = "yuvj444p" if frame.format.name.startswith("yuvj") else "yuv444p"
+        small = av.VideoFrame(*colour_size(stored_size), layout)
+        small.colorspace, small.color_range = frame.colorspace, frame.color_range
+        small.color_trc, small.color_primaries = frame.color_trc, frame.color_primaries
+        for plane, source in zip(small.planes, (luma, *chroma), strict=True):
+            _plane_pixels(plane)[:] = shrink(source, (plane.width, plane.height))
+        return Sketch(self._orientation.turn(luma), self.pixels(small, colour_size(size)))
+
+
+def _plane_pixels(plane: VideoPlane) -> Pixels:
+    rows = np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, -1)
+    return rows[:, : plane.width]
+
 
 @dataclass(frozen=True, slots=True)
 class DecodedFrame:
@@ -82,3 +105,6 @@ class DecodedFrame:
 
     def pixels(self, size: Size | None = None) -> Pixels:
         return self.renderer.pixels(self.raw, size or self.size)
+
+    def sketch(self, size: Size) -> Sketch:
+        return self.renderer.sketch(self.raw, size)

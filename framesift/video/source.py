@@ -1,17 +1,12 @@
 """What the rest of framesift asks of a video, whether it is a file or frames in memory."""
 
-import math
 from collections.abc import Generator, Iterable
 from dataclasses import dataclass
 from typing import Protocol
 
-import numpy as np
-from numpy.typing import NDArray
-
+from .pixels import Pixels, Size
+from .sketch import Sketch
 from .timeline import Timeline
-
-Pixels = NDArray[np.uint8]  # RGB, as (..., height, width, 3)
-Size = tuple[int, int]  # width, height
 
 
 @dataclass(frozen=True)
@@ -40,6 +35,9 @@ class Frame(Protocol):
     def pixels(self, size: Size | None = None) -> Pixels:
         """Return the whole picture, upright, stretched to `size` if that is given."""
 
+    def sketch(self, size: Size) -> Sketch:
+        """Return a rough copy of the whole picture, upright, far sooner than `pixels` can."""
+
 
 class Source(Protocol):
     """A video's frames and times."""
@@ -59,12 +57,3 @@ class Source(Protocol):
 
     def frames_at(self, indices: Iterable[int]) -> Generator[Frame]:
         """Yield the frames with these numbers, which must ascend."""
-
-
-def fit_area(size: Size, max_pixels: int | None) -> Size:
-    """Shrink a size to an area of at most `max_pixels`, keeping its shape."""
-    width, height = size
-    if max_pixels is None or width * height <= max_pixels:
-        return size
-    scale = math.sqrt(max_pixels / (width * height))
-    return max(1, int(width * scale)), max(1, int(height * scale))

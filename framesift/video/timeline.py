@@ -32,7 +32,7 @@ class Timeline:
     def frame_at(self, seconds: ArrayLike) -> Indices:
         """Return the frame that is on screen at each time."""
         nudged = np.asarray(seconds) + 1e-9  # 0.1 * 3 must find the frame at 0.3
-        return np.maximum(np.searchsorted(self.times, nudged, side="right") - 1, 0)
+        return np.asarray(np.searchsorted(self.times[1:], nudged, side="right"))
 
     def evenly(self, count: int) -> Indices:
         """Return min(count, frames) distinct frames, at the centres of equal spans of time."""

@@ -10,7 +10,7 @@ import av
 from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc, VideoReformatter
 
 from ..progress import report
-from .source import Pixels, Size
+from .pixels import Pixels, Size
 from .timeline import Timeline, usual_interval
 
 TICKS_PER_SECOND = 120_000  # a whole number of ticks a frame at 24, 25, 29.97, 30 and 60 fps

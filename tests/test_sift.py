@@ -82,7 +82,9 @@ def test_a_flash_at_either_end_is_picked(start):
 
 
 def test_cuts_make_shots_and_no_events():
-    picks = select(video_of([*pan(1, 60), *pan(2, 40), *pan(3, 90)]), k=3)
+    picks = select(
+        video_of([*pan(1, 60), *pan(2, 40), *pan(3, 90)]), k=3, sampler=Sift(doubtful_share=0)
+    )
     assert picks.shot_starts == [0, 60, 100]
     assert picks.reasons == [f"typical of shot {shot}" for shot in (1, 2, 3)]
 

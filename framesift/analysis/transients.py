@@ -13,6 +13,7 @@ from .jumps import LONGEST_SECONDS, MOMENT_SECONDS, USUAL_MOMENTS, find_suspects
 WINDOW_SECONDS = 8
 CONTEXT_SECONDS = MOMENT_SECONDS * (USUAL_MOMENTS + 1) / 2
 RATES = (4, 120)  # frames a second; beyond them, spans of time are counted in frames as if at them
+BLANK_PRECEDENCE = -1.5
 SAME_EVENT_EVIDENCE = 0.0  # a weaker suspect may not widen an event
 
 
@@ -69,8 +70,7 @@ def merge(transients: Iterable[Transient]) -> list[Transient]:
     """Keep the strongest of those that touch. The steps of a wipe or a fade widen it."""
     kept: list[Transient] = []
     owners: dict[int, int] = {}  # from a frame to its place in `kept`
-    # Blank ones go last, so that a picture between two black frames is not lost to them.
-    for found in sorted(transients, key=lambda t: (t.is_blank, -t.evidence)):
+    for found in sorted(transients, key=_precedence, reverse=True):
         touched = {owners[i] for i in range(found.first - 1, found.last + 2) if i in owners}
         if not touched:
             place = len(kept)
@@ -81,6 +81,11 @@ def merge(transients: Iterable[Transient]) -> list[Transient]:
             continue
         owners.update(dict.fromkeys(range(found.first, found.last + 1), place))
     return sorted(kept, key=lambda t: -t.evidence)
+
+
+def _precedence(found: Transient) -> float:
+    """Hold blank ones back, so that a picture between two black frames is not lost to them."""
+    return min(found.evidence, BLANK_PRECEDENCE) if found.is_blank else found.evidence
 
 
 def _is_same_event(found: Transient, event: Transient) -> bool:

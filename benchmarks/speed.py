@@ -12,6 +12,7 @@ import statistics
 import subprocess
 import sys
 import time
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,6 +22,7 @@ import numpy as np
 import scenedetect
 
 import framesift
+from framesift.backbones import warm_up
 from framesift.evaluation.report import markdown_table
 from framesift.video import Timeline, VideoFile, write_h264
 
@@ -94,6 +96,7 @@ def main():
     parser.add_argument("video", type=Path, nargs="?", default=EXAMPLE)
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--minutes", type=int, nargs="*", default=[6, 60])
+    parser.add_argument("--backbones", nargs="*", default=["resnet18", "resnet50"])
     arguments = parser.parse_args()
     with TemporaryDirectory() as scratch:
         files = {n: encode(arguments.video, Path(scratch, f"{n}.mp4"), SIZES[n], 30) for n in SIZES}
@@ -127,6 +130,11 @@ def main():
             ),
         }
         seconds = medians(jobs, arguments.rounds)
+        for backbone in arguments.backbones:
+            warm_up(backbone)
+            for sampler in "sift", "infoshot":
+                job = partial(framesift.select, short, fps=0.5, sampler=sampler, backbone=backbone)
+                seconds |= medians({f"{sampler} with {backbone} on 10 s of 480p": job}, rounds=1)
         print(
             markdown_table(
                 [["Job", "Time"], *([n, f"{1000 * s:.0f} ms"] for n, s in seconds.items())]

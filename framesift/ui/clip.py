@@ -62,6 +62,7 @@ class Clip:
         self.first_rows_shown = threading.Event()
         self.playable = self._as_browsers_play_it()
         self.preview: Job[None] | None = None
+        self._fetching_ahead: Job[None] | None = None  # not among `jobs`: nobody waits for it
         self.reading = Job(self._read)
         if self.playable is None:
             self.make_preview()
@@ -102,6 +103,11 @@ class Clip:
         """Give the player an H.264 copy. The analysis goes on using the original."""
         self.playable, self.preview = None, Job(self._write_preview)
 
+    def fetch_ahead(self) -> None:
+        """Use a lull to fetch the pictures that a new budget may need."""
+        if self._fetching_ahead is None or self._fetching_ahead.state == "stopped":
+            self._fetching_ahead = Job(self.stills.fetch_ahead)
+
     def middle_of(self, index: int) -> float:
         """Return the time to seek to. At a frame's start, rounding may show the one before."""
         timeline = self.video.timeline
@@ -112,7 +118,7 @@ class Clip:
         return any(index in frames for frames in self.hidden)
 
     def stop(self) -> None:
-        for job in self.jobs:
+        for job in filter(None, (*self.jobs, self._fetching_ahead)):
             job.stop()
 
     def delete(self) -> None:

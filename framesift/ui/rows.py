@@ -56,6 +56,8 @@ class Row:
             self._pick(missing)
             self._has_decided.set()
             self._fetch_pictures(peers)
+            if all(peer.selection or peer.estimate_seconds for peer in peers):
+                self.clip.fetch_ahead()
         finally:
             self._make_way(peers)
 

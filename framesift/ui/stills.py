@@ -4,10 +4,13 @@ import threading
 from collections.abc import Iterable
 from pathlib import Path
 
+from PIL import Image
+
 from ..analysis import Video
 from ..export import image_name
 
 STILL_PIXELS = 384 * 216
+MOST_AHEAD = 2000  # a video of no more frames has all of them fetched while the visitor reads
 MOST_STILLS = 4096  # about 80 MB, and more than the most rows show at the largest budget
 
 
@@ -34,7 +37,19 @@ class Stills:
             if not missing:
                 return
             for index, image in self._video.iter_images(missing, max_pixels=STILL_PIXELS):
-                image.save(path := self._folder / image_name(index), quality=85)
-                self._paths[index] = path
+                self._paths[index] = _save(image, self._folder / image_name(index))
                 if len(self._paths) > MOST_STILLS:
                     self._paths.pop(next(iter(self._paths))).unlink()
+
+    def fetch_ahead(self) -> None:
+        """Fetch all of a short video, so that a new budget decodes nothing. Holds up no `fetch`."""
+        if (frames := len(self._video.timeline)) <= MOST_AHEAD:
+            missing = [index for index in range(frames) if index not in self._paths]
+            for index, image in self._video.iter_images(missing, max_pixels=STILL_PIXELS):
+                path = _save(image, self._folder / f"ahead_{image_name(index)}")
+                self._paths.setdefault(index, path)
+
+
+def _save(image: Image.Image, path: Path) -> Path:
+    image.save(path, quality=85)
+    return path

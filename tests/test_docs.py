@@ -1,0 +1,30 @@
+import json
+import re
+import shutil
+from pathlib import Path
+
+from benchmarks.results import PAGE, RESULTS, with_tables
+
+from .barcode import AWKWARD
+
+ROOT = Path(__file__).parent.parent
+
+
+def test_the_librarys_examples_run(tmp_path, monkeypatch):
+    shutil.copy(AWKWARD / "h264_open_gop.mp4", tmp_path / "clip.mp4")
+    shutil.copy(ROOT / "assets" / "pictures" / "cat.jpg", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for code in re.findall(r"```python\n(.*?)```", (ROOT / "docs/library.md").read_text(), re.DOTALL):
+        exec(code, names)
+    assert len(names["picks"]) == 8 and names["hidden"].frames == range(50, 53)
+
+
+def test_the_results_page_shows_the_pages_figures():
+    assert with_tables(PAGE.read_text(), json.loads(RESULTS.read_text())) == PAGE.read_text()
+
+
+def test_links_between_pages_lead_somewhere():
+    for page in ROOT / "README.md", *(ROOT / "docs").glob("*.md"):
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"

@@ -21,8 +21,20 @@ ROOT = Path(__file__).parent.parent
 RESULTS, PAGE = ROOT / "assets" / "results.json", ROOT / "docs" / "results.md"
 BUDGET, RATES = "0.5 fps", (0.1, 0.2, 0.3, 0.4, 0.5)
 PAPER = "InfoShot paper"
-PATTERNS = {"camouflage": "Camouflage", "high_saturation": "High saturation", "curtain": "Curtain", "pip": "Picture in picture"}
-HARDER = {"single_frame": "Single frame", "small_inset": "Small inset", "text": "Text", "decoys": "Among decoys", "several": "Several"}
+CAUGHT = "Share of hidden flashes caught (%) at 0.5 frames a second"
+PATTERNS = {
+    "camouflage": "Camouflage",
+    "high_saturation": "High saturation",
+    "curtain": "Curtain",
+    "pip": "Picture in picture",
+}
+HARDER = {
+    "single_frame": "Single frame",
+    "small_inset": "Small inset",
+    "text": "Text",
+    "decoys": "Among decoys",
+    "several": "Several",
+}
 EXTRA = {"ghost": "See-through", "moving_inset": "Moving inset", "at_cut": "At a cut"}
 
 # Frame recall by pattern, then the mean, as the paper prints them.
@@ -122,8 +134,8 @@ def tables(everything, sixty, twenty, robustness):
         table(
             "compared",
             "Sift, InfoShot and uniform on the same videos",
-            f"Share of hidden flashes caught (%) at 0.5 frames a second, on {len(sixty.records)} videos. "
-            "A clear catch shows 80% of the flash. Distortion is in ResNet-50, and lower is better. "
+            f"{CAUGHT}, on {len(sixty.records)} videos. A clear catch shows 80% of the flash. "
+            "Distortion is in ResNet-50, and lower is better. "
             "The paper's figures are for its own 8,000 videos.",
             [*patterns, "Clear catches", "Distortion"],
             compared + printed,
@@ -131,21 +143,21 @@ def tables(everything, sixty, twenty, robustness):
         table(
             "recall",
             "The paper's four patterns",
-            "Share caught (%) at 0.5 frames a second, on 100 videos a pattern.",
+            f"{CAUGHT}, on 100 videos a pattern.",
             patterns,
             everything.recall_rows("paper", PATTERNS),
         ),
         table(
             "harder",
             "Harder kinds of flash",
-            "Share caught (%) at 0.5 frames a second, on 40 videos a kind.",
+            f"{CAUGHT}, on 40 videos a kind.",
             [*HARDER.values(), mean],
             everything.recall_rows("harder", HARDER),
         ),
         table(
             "extra",
             "Further kinds",
-            "Share caught (%) at 0.5 frames a second, on 20 videos a kind.",
+            f"{CAUGHT}, on 20 videos a kind.",
             [*EXTRA.values(), mean],
             everything.recall_rows("extra", EXTRA),
         ),
@@ -160,7 +172,7 @@ def tables(everything, sixty, twenty, robustness):
         table(
             "backbones",
             "InfoShot's backbone",
-            f"Share caught (%) at 0.5 frames a second, on {len(twenty.records)} videos, beside the paper's Table 4.",
+            f"{CAUGHT}, on {len(twenty.records)} videos, beside the paper's Table 4.",
             patterns,
             twenty.recall_rows("paper", PATTERNS) + paper_rows(TABLE_4),
         ),
@@ -174,7 +186,7 @@ def tables(everything, sixty, twenty, robustness):
         table(
             "clean",
             "Footage with nothing hidden in it",
-            f"What Sift's picks are called in {minutes:.1f} minutes of untouched clips, at 0.5 frames a second.",
+            f"Sift's picks in {minutes:.1f} minutes of untouched clips, at 0.5 frames a second.",
             ["Clips with a brief event", "Brief events a minute", "Brief events", "Doubtful picks"],
             [{**sift, "cells": calls}],
         ),

@@ -6,11 +6,12 @@ frames, blend them in pairs and assume that they are evenly spaced.
 
 import base64
 import io
-import math
 from collections.abc import Sequence
 from typing import Any, Literal
 
 from PIL import Image
+
+from .video import fit_area
 
 MAX_PIXELS = 640 * 360  # 220 tokens a frame for Qwen3-VL, where 1080p would cost 2,040
 
@@ -58,11 +59,8 @@ def shrink(image: Image.Image, max_pixels: int) -> Image.Image:
         raise ValueError(f"max_pixels must be at least 1, not {max_pixels}")
     if image.mode != "RGB":
         image = image.convert("RGB")
-    if image.width * image.height <= max_pixels:
-        return image
-    scale = math.sqrt(max_pixels / (image.width * image.height))
-    width, height = (min(max(int(side * scale), 1), max_pixels) for side in image.size)
-    return image.resize((width, height), Image.Resampling.LANCZOS)
+    size = fit_area(image.size, max_pixels)
+    return image if size == image.size else image.resize(size, Image.Resampling.LANCZOS)
 
 
 def _transformers_part(image: Image.Image) -> dict[str, Any]:

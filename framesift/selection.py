@@ -14,8 +14,10 @@ from PIL import Image
 from . import export, prompt
 from .analysis import Video
 from .selectors import Curve, Event, Pick, Sampler, configure
+from .video import Timeline
 
 DEFAULT_K = 16
+MAX_FPS = 100_000
 FORMAT_VERSION = 1
 
 
@@ -33,8 +35,9 @@ class Budget:
             raise ValueError(f"give k or fps, not both; got k={k!r} and fps={fps!r}")
         if k is not None and (isinstance(k, bool) or not isinstance(k, Integral) or int(k) < 1):
             raise ValueError(f"k must be a whole number, 1 or more; got {k!r}")
-        if fps is not None and not (isinstance(fps, Real) and 0 < float(fps) < math.inf):
-            raise ValueError(f"fps must be a finite number above 0; got {fps!r}")
+        is_rate = isinstance(fps, Real) and not isinstance(fps, bool) and 0 < float(fps) <= MAX_FPS
+        if fps is not None and not is_rate:
+            raise ValueError(f"fps must be a number above 0, up to {MAX_FPS:,}; got {fps!r}")
 
     def __str__(self) -> str:
         return f"{self.fps:g} fps" if self.fps else f"K={self.k or DEFAULT_K}"
@@ -44,6 +47,10 @@ class Budget:
         if self.fps is None:
             return int(self.k or DEFAULT_K)
         return max(1, math.ceil(round(self.fps * seconds, 6)))  # 0.1 * 30 is 3, not 3.0000000004
+
+    def frames_in(self, timeline: Timeline) -> int:
+        """Return how many frames a video will give: its budget, or all if it has fewer."""
+        return min(self.frames_for(timeline.duration), len(timeline))
 
 
 def select(
@@ -64,8 +71,7 @@ def select(
     video = video if isinstance(video, Video) else Video(video)
     if sampler.uses_scan:
         video.scan()
-    timeline = video.timeline
-    choice = sampler.choose(video, min(budget.frames_for(timeline.duration), len(timeline)))
+    choice = sampler.choose(video, budget.frames_in(video.timeline))
     picks = sorted(choice.picks, key=lambda pick: pick.index)
     return Selection(video, sampler, picks, choice.shot_starts, choice.curve)
 

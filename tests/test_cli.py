@@ -24,9 +24,9 @@ def test_json_is_the_librarys_selection(run):
     options = "--sampler", "infoshot", "--backbone", "hsv", "--option", "alpha=0.3"
     status, out, err = run("select", CLIP, "--fps", 1, *options, "--json")
     printed = json.loads(out)
-    assert (status, err, printed.pop("path")) == (0, "", str(CLIP))
+    assert (status, err) == (0, "")
     assert printed["sampler"]["alpha"] == 0.3 and len(printed["times"]) == 4
-    assert json.loads(run("select", CLIP, "--json")[1])["indices"] == select(CLIP).indices
+    assert json.loads(run("select", CLIP, "--json")[1]) == select(CLIP).to_dict()
 
 
 def test_a_folder_carries_on_past_a_bad_file_and_keeps_namesakes_apart(run, tmp_path):
@@ -35,7 +35,7 @@ def test_a_folder_carries_on_past_a_bad_file_and_keeps_namesakes_apart(run, tmp_
     for name in "clip.webm", "sub/Clip.webm":
         shutil.copy(CLIP, tmp_path / "in" / name)
     status, out, err = run("select", tmp_path / "in", "-k", 2, "--json", "--out", tmp_path / "out")
-    assert (status, err) == (1, "framesift: a_bad.mp4: the file is empty\n")
+    assert (status, err) == (1, f"framesift: {tmp_path}/in/a_bad.mp4: the file is empty\n")
     assert [json.loads(line)["video"] for line in out.splitlines()] == ["clip.webm", "Clip.webm"]
     assert {p.parent.name for p in tmp_path.glob("out/*/selection.json")} == {"clip", "Clip-2"}
 

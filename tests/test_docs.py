@@ -15,7 +15,9 @@ def test_the_librarys_examples_run(tmp_path, monkeypatch):
     shutil.copy(ROOT / "assets" / "pictures" / "cat.jpg", tmp_path)
     monkeypatch.chdir(tmp_path)
     names = {}
-    for code in re.findall(r"```python\n(.*?)```", (ROOT / "docs/library.md").read_text(), re.DOTALL):
+    for code in re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/library.md").read_text(), re.DOTALL
+    ):
         exec(code, names)
     assert len(names["picks"]) == 8 and names["hidden"].frames == range(50, 53)
 

@@ -13,7 +13,7 @@ from framesift.cli import main
 from framesift.evaluation import read_items
 from framesift.evaluation.metrics import events_hit
 from framesift.synflash import KINDS, PATTERNS, Library, build_benchmark, hide, scenes
-from framesift.synflash.hiding import Insert, composite
+from framesift.synflash.hiding import Insert, composite, open_picture
 from framesift.synflash.library import label_of
 from framesift.synflash.patterns import Content
 from framesift.synflash.questions import temporal_ordering
@@ -96,7 +96,8 @@ def test_the_command_is_seeded_and_asks_both_questions(folders, tmp_path):
 
     _, [line] = build("a", "--kinds", "pip")
     assert build("b", "--kinds", "text", "pip")[1][1] == line
-    assert build("a", "--kinds", "text") == (1, [line]), "a benchmark is never overwritten"
+    assert build("a", "--kinds", "pip") == (0, [line]), "a rerun makes nothing twice"
+    assert build("a", "--kinds", "pip", "--seed=1") == (1, [line]), "nor overwrites another"
     retrieval, ordering = json.loads(line)["questions"]
     answer = json.loads(line)["inserts"][0]["label"]
     twin = {"tabby cat": "lynx", "lynx": "tabby cat", "rocket": "missile", "missile": "rocket"}
@@ -144,3 +145,8 @@ def test_hiding_never_overwrites_the_original(tmp_path):
         hide(path, picture=CAT, out=path, at_seconds=1)
     with pytest.raises(ValueError, match=r"hevc\.mp4 cannot be read as a picture"):
         hide(path, picture=path, out=tmp_path / "out.mp4", at_seconds=1)
+
+
+def test_a_16_bit_picture_keeps_its_levels(tmp_path):
+    Image.fromarray(np.array([[0, 100 * 257, 65535]], np.uint16)).save(tmp_path / "deep.png")
+    assert np.asarray(open_picture(tmp_path / "deep.png"))[0, :, 0].tolist() == [0, 100, 255]

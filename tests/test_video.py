@@ -5,6 +5,7 @@ from fractions import Fraction
 import av
 import numpy as np
 import pytest
+from av.bitstream import BitStreamFilterContext
 from PIL import Image, ImageOps
 
 from framesift import Video, VideoError, select
@@ -27,15 +28,17 @@ def numbers(video, indices):
     return [read_number(image) for image in video.images(indices)]
 
 
-def transcode(path, container, codec, *, size=(320, 240), pixel_format="yuv420p", **options):
-    """Write the 90 numbered frames at 25 fps in another format."""
+def transcode(
+    path, container, codec, *, size=(320, 240), pixel_format="yuv420p", pause_at=90, **options
+):
+    """Write the 90 numbered frames at 25 fps in another format, with 15 s before `pause_at`."""
     with av.open(str(path), "w", format=container) as out:
         stream = out.add_stream(codec, rate=25, options=options)
         stream.width, stream.height = size
         stream.pix_fmt, stream.bit_rate = pixel_format, 1_500_000
         for index, frame in enumerate(VideoFile(AWKWARD / "vp9.webm").frames()):
             picture = av.VideoFrame.from_ndarray(frame.pixels(size))
-            picture.pts, picture.time_base = index, Fraction(1, 25)
+            picture.pts, picture.time_base = index + 375 * (index >= pause_at), Fraction(1, 25)
             out.mux(stream.encode(picture))
         out.mux(stream.encode(None))
     return path
@@ -268,3 +271,33 @@ def test_a_sketch_shows_the_same_picture(name):
     sketch, picture = frame.sketch((256, 192)), frame.pixels((64, 48))
     assert read_number(Image.fromarray(sketch.grey)) == EXPECTED[name]["numbers"][0]
     assert read_patch(sketch.rgb) == pytest.approx(read_patch(picture), abs=3)
+
+
+@pytest.mark.parametrize(("container", "pause_at"), [("avi", 50), ("mpegts", 50), ("mp4", 87)])
+def test_a_long_pause_counts_once(container, pause_at, tmp_path):
+    timeline = Video(
+        transcode(tmp_path / "video", container, "libx264", pause_at=pause_at)
+    ).timeline
+    steady = np.r_[:45, 89]  # AVI stores no display times, so it blurs those beside the pause
+    assert timeline.times[steady] == pytest.approx(steady / 25 + 15 * (steady > 50), abs=0.1)
+    assert timeline.duration == pytest.approx(18.6, abs=0.2)
+
+
+def retagged(path, tags):
+    with av.open(AWKWARD / "UPPER_CASE.MOV") as source, av.open(path, "w") as out:
+        stream = out.add_stream_from_template(source.streams.video[0])
+        retag = BitStreamFilterContext(f"h264_metadata={tags}", source.streams.video[0], stream)
+        for packet in (p for original in source.demux(video=0) for p in retag.filter(original)):
+            packet.stream = stream
+            out.mux(packet)
+    return path
+
+
+def test_a_turn_that_only_the_first_frame_states_holds_after_a_seek(tmp_path):
+    video = Video(retagged(tmp_path / "turned.mp4", "display_orientation=insert:rotate=90"))
+    assert video.images([0])[0].size == video.images([80])[0].size == (240, 320)
+
+
+def test_colours_that_cannot_be_converted_are_a_video_error(tmp_path):
+    with pytest.raises(VideoError, match=r"odd\.mp4: its colour format"):
+        select(retagged(tmp_path / "odd.mp4", "matrix_coefficients=14"))

@@ -18,10 +18,6 @@ class FeatureStore:
         self.known = np.zeros(frames, bool)
         self.vectors: Features = np.zeros((frames, 0), np.float32)
 
-    @property
-    def nbytes(self) -> int:
-        return int(self.known.sum() * self.vectors[0].nbytes)
-
     def put(self, indices: Indices, vectors: Features) -> None:
         if not self.known.any():  # rows of zeros take no memory until they are written
             self.vectors = np.zeros((len(self.known), vectors.shape[1]), np.float32)

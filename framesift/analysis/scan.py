@@ -26,10 +26,6 @@ class Scan:
     blank: NDArray[np.bool_]
     transients: list[Transient]  # strongest first
 
-    @property
-    def nbytes(self) -> int:
-        return self.miniatures.nbytes + self.histograms.nbytes
-
 
 def scan(source: Source) -> Scan:
     """Decode and scale frames in one thread while measuring them in this one."""

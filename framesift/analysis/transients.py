@@ -72,10 +72,10 @@ def merge(transients: Iterable[Transient]) -> list[Transient]:
     owners: dict[int, int] = {}  # from a frame to its place in `kept`
     for found in sorted(transients, key=_precedence, reverse=True):
         touched = {owners[i] for i in range(found.first - 1, found.last + 2) if i in owners}
+        place = min(touched, default=len(kept))
         if not touched:
-            place = len(kept)
             kept.append(found)
-        elif _is_same_event(found, kept[place := min(touched)]) and len(touched) == 1:
+        elif len(touched) == 1 and _is_same_event(found, kept[place]):
             kept[place] = _widened(kept[place], found)
         else:
             continue

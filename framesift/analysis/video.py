@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from ..backbones import HSV, Embedder, Features, unit_length
-from ..progress import report
+from ..progress import holding, report
 from ..video import FramesInMemory, Source, Timeline, VideoFile, fit_area
 from .features import FeatureStore
 from .scan import Scan, scan
@@ -100,19 +100,6 @@ class Video:
                 yield index, Image.fromarray(frame.pixels(fit_area(frame.size, max_pixels)))
                 report("Fetching frames", done, len(ascending))
 
-    @property
-    def nbytes(self) -> int:
-        """The memory that the scan and the features take."""
-        stores = sum(store.nbytes for store in list(self._stores.values()))
-        return stores + (self._scan.nbytes if self._scan else 0)
-
-    @contextmanager
-    def _turn(self, work: str) -> Iterator[None]:
-        """Wait for any other thread that is doing the same work, while staying stoppable."""
-        lock = self._locks.setdefault(work, threading.Lock())
-        while not lock.acquire(timeout=0.2):
-            report("Waiting", 0, None)
-        try:
-            yield
-        finally:
-            lock.release()
+    def _turn(self, work: str) -> AbstractContextManager[None]:
+        """Wait for any other thread that is doing the same work."""
+        return holding(self._locks.setdefault(work, threading.Lock()))

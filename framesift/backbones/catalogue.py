@@ -3,11 +3,6 @@
 import os
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
-
-Features = NDArray[np.float32]  # one unit vector a row
-
 
 @dataclass(frozen=True)
 class Backbone:
@@ -17,7 +12,6 @@ class Backbone:
     description: str
     model: str | None = None  # on the Hugging Face Hub; None needs no network
     side: int = 224  # of the square that the whole frame is squashed to
-    reads_text: bool = False
 
 
 HSV = "hsv"
@@ -27,9 +21,7 @@ BACKBONES = {
         "ResNet-18", "A small network on small frames: the quick one.", "timm/resnet18.a1_in1k", 128
     ),
     "resnet50": Backbone("ResNet-50", "The InfoShot paper's choice.", "timm/resnet50.a1_in1k"),
-    "siglip": Backbone(
-        "SigLIP", "Knows text as well as pictures. Slow.", "timm/ViT-B-16-SigLIP", reads_text=True
-    ),
+    "siglip": Backbone("SigLIP", "Knows text as well as pictures. Slow.", "timm/ViT-B-16-SigLIP"),
 }
 
 
@@ -41,10 +33,4 @@ def weights_setting(backbone: str) -> str:
 def model_of(backbone: str) -> str | None:
     """Return the model or folder that a backbone's name stands for."""
     listed = BACKBONES.get(backbone)
-    return os.environ.get(weights_setting(backbone)) or listed.model if listed else backbone
-
-
-def unit_length(vectors: ArrayLike) -> Features:
-    """Scale each row to length one."""
-    rows = np.asarray(vectors, np.float32)
-    return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-12))
+    return (os.environ.get(weights_setting(backbone)) or listed.model) if listed else backbone

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..video import Pixels, Size
-from .catalogue import BACKBONES, HSV, Features
+from .catalogue import BACKBONES, HSV
+from .vectors import Features
 
 
 def embed(backbone: str, inputs: Pixels | list[str]) -> Features:

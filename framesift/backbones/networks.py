@@ -19,7 +19,8 @@ from torch.fx.experimental.optimization import fuse
 from ..devices import fast_dtype, find_device
 from ..errors import ModelError
 from ..video import Pixels, Size
-from .catalogue import BACKBONES, Features, model_of, unit_length, weights_setting
+from .catalogue import BACKBONES, model_of, weights_setting
+from .vectors import Features, unit_length
 
 CONFIG_FILES = ["*.json", "*.model", "*.txt"]  # with the tokenizer
 

@@ -31,7 +31,8 @@ def run(arguments: argparse.Namespace) -> int:
     videos: list[Path] = []
     failures = 0
     for path in arguments.videos:
-        videos += (found := find_videos(path) if path.is_dir() else [path])
+        found = find_videos(path) if path.is_dir() else [path]
+        videos += found
         if not found:
             complain(f"{path}: the folder holds no videos")
             failures += 1
@@ -44,11 +45,12 @@ def run(arguments: argparse.Namespace) -> int:
             if arguments.out:
                 picks.save(arguments.out / folder)
         except VideoError as error:
-            complain(error)
+            complain(error if is_single else str(error).replace(path.name, str(path), 1))
             failures += 1
             continue
         warn_of_damage(picks)
-        say(json.dumps({**picks.to_dict(), "path": str(path)}) if arguments.json else table(picks))
+        record = picks.to_dict() if is_single else {**picks.to_dict(), "path": str(path)}
+        say(json.dumps(record) if arguments.json else table(picks))
     return 1 if failures else 0
 
 

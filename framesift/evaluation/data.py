@@ -31,8 +31,10 @@ def read_items(data: Path) -> list[Item]:
         raise ValueError(f"{data} is not UTF-8 text; save it as UTF-8") from error
     items = []
     for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
         try:
-            items += [_item(json.loads(line), data.parent)] if line.strip() else []
+            items.append(_item(json.loads(line), data.parent))
         except json.JSONDecodeError as error:
             raise ValueError(f"{data}, line {number}: not one JSON object ({error.msg})") from error
         except ValueError as error:

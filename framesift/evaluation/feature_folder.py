@@ -1,7 +1,6 @@
 """Features kept in a folder between runs."""
 
 import hashlib
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +9,7 @@ import numpy as np
 
 from ..analysis import Video
 from ..backbones import HSV, model_of
+from ..files import replacing
 from ..video import VideoFile
 
 
@@ -34,6 +34,7 @@ def features_kept_in(folder: Path | None, video: Video, backbone: str | None) ->
     store = video.feature_store(backbone)
     if store.known.sum() > restored:
         folder.mkdir(parents=True, exist_ok=True)
-        partial = folder / f".{os.getpid()}.partial.npz"
-        np.savez(partial, indices=np.flatnonzero(store.known), vectors=store.vectors[store.known])
-        partial.replace(file)
+        with replacing(file) as partial:
+            np.savez(
+                partial, indices=np.flatnonzero(store.known), vectors=store.vectors[store.known]
+            )

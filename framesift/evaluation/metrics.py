@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ..backbones import Features
+from ..backbones import Features, best_likeness
 
 Interval = tuple[float, float]
 
@@ -15,8 +15,7 @@ Z_95 = 1.959964
 
 def distortion(features: Features, indices: Sequence[int]) -> float:
     """Eq. 10: the mean cosine distance from each frame to the pick that is most like it."""
-    likeness = (features @ features[list(indices)].T).max(axis=1)
-    return max(0.0, 1 - float(likeness.mean(dtype=np.float64)))
+    return max(0.0, 1 - float(best_likeness(features, indices).mean(dtype=np.float64)))
 
 
 def events_hit(events: Iterable[Interval], times: Sequence[float]) -> list[bool]:

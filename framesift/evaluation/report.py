@@ -49,8 +49,10 @@ def _measures(records: Sequence[Record], sampler: str, budget: str) -> Iterator[
             yield f"Clear recall: mean of {family}", str(members.mean_recall("clear_hits") or "")
     yield "Event recall", str(scores.recall() or "")
     yield "Complete coverage", str(scores.complete_coverage() or "")
-    distortion, seconds = scores.mean("distortion"), Scores.of(records, sampler).mean("seconds")
+    distortion, seconds = scores.mean("distortion"), scores.mean("seconds")
     yield "Distortion", "" if distortion is None else f"{distortion:.4f}"
+    gap = max((row["gap_spacings"] for row in scores.rows), default=None)
+    yield "Longest gap, in duration / K", "" if gap is None else f"{gap:.2f}"
     yield "Seconds a video", "" if seconds is None else f"{seconds:.2f}"
 
 

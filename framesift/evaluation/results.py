@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from ..files import replacing
 from ..selection import Budget
 from ..selectors import Sampler
 
@@ -61,9 +62,8 @@ class Run:
         wanted = plan.to_dict()
         if not (folder / PLAN_NAME).exists():
             folder.mkdir(parents=True, exist_ok=True)
-            partial = folder / f".{PLAN_NAME}.partial"
-            partial.write_text(json.dumps(wanted, indent=2) + "\n", encoding="utf-8")
-            partial.replace(folder / PLAN_NAME)
+            with replacing(folder / PLAN_NAME) as partial:
+                partial.write_text(json.dumps(wanted, indent=2) + "\n", encoding="utf-8")
         run = cls.open(folder)
         if changed := [name for name in wanted if run.plan[name] != wanted[name]]:
             raise ValueError(

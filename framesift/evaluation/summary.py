@@ -39,13 +39,13 @@ class Scores:
     rows: list[Record]
 
     @classmethod
-    def of(cls, records: Iterable[Record], sampler: str, budget: str | None = None) -> "Scores":
+    def of(cls, records: Iterable[Record], sampler: str, budget: str) -> "Scores":
         return cls(
             [
                 {"group": record["group"], "family": record["family"], **selection}
                 for record in records
                 for selection in record.get("selections", [])
-                if selection["sampler"] == sampler and budget in (None, selection["budget"])
+                if selection["sampler"] == sampler and selection["budget"] == budget
             ]
         )
 

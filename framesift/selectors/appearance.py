@@ -52,5 +52,6 @@ class Appearance:
             if place := np.searchsorted(steady, t):
                 before, after = self._pixels[[steady[place - 1], t]]
                 across = cv2.absdiff(before, after).ravel() @ self._weights / self._weights.sum()
-                cuts += [int(t)] if across > self.change[t] / 2 else []
+                if across > self.change[t] / 2:
+                    cuts.append(int(t))
         return cuts

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..analysis import Video
-from ..backbones import HSV, Features
+from ..backbones import HSV, Features, best_likeness
 from ..video import Indices
 from .base import Choice, Curve, Pick, Sampler, option
 
@@ -73,7 +73,7 @@ class InfoShot(Sampler):
             for i, role in roles.items()
         ]
         curve = Curve("shot boundary score", frames, boundaries(self.window(len(features))))
-        return Choice(picks, curve, frames[starts].tolist())
+        return Choice(picks, curve, [0, *frames[starts[1:]].tolist()])
 
     def window(self, length: int) -> int:
         """Return the boundary window for a segment of this many frames."""
@@ -166,8 +166,8 @@ def least_covered(features: Features, picked: list[int], count: int) -> list[int
     extra: list[int] = []
     likeness = np.full(len(features), -np.inf, np.float32)
     while len(extra) < count:
-        for index in extra[-1:] or picked:
-            np.maximum(likeness, features @ features[index], out=likeness)
-            likeness[index] = np.inf
+        latest = extra[-1:] or picked
+        likeness = np.maximum(likeness, best_likeness(features, latest))
+        likeness[latest] = np.inf
         extra.append(int(likeness.argmin()))
     return extra

@@ -75,7 +75,7 @@ class Sift(Sampler):
             weighed, candidates, describe = look_with(self.backbone, video, k)
         else:
             weighed = [(found.evidence, found) for found in scan.transients]
-            candidates = appearance.candidates(CANDIDATES_PER_PICK * k + SPARE_CANDIDATES)
+            candidates = appearance.candidates(candidates_for(k))
             describe = appearance.vectors
 
         flashing = np.zeros(len(timeline), bool)
@@ -89,6 +89,8 @@ class Sift(Sampler):
         if len(picks) < k:
             taken = np.array(sorted(pick.index for pick in picks), np.intp)
             frames = np.setdiff1d(candidates, taken)
+            # The few picks that many events leave need no more candidates than a small budget.
+            frames = frames[:: math.ceil(len(frames) / (2 * candidates_for(k - len(taken))))]
             blank = scan.blank & (scan.blank.mean() < MOSTLY)  # else plain colour is the subject
             places = cover(
                 Candidates(timeline.times[frames], describe(frames), (blank | flashing)[frames]),
@@ -112,6 +114,10 @@ class Sift(Sampler):
             if evidence >= bar and len(picks) < k:
                 picks.setdefault(pick.index, pick)
         return list(picks.values())
+
+
+def candidates_for(picks: int) -> int:
+    return CANDIDATES_PER_PICK * picks + SPARE_CANDIDATES
 
 
 def look_with(backbone: str, video: Video, k: int) -> Look:

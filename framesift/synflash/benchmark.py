@@ -28,12 +28,14 @@ def build_benchmark(
     """Write `counts[kind]` videos of each kind, and yield each one's row as it joins data.jsonl.
 
     A video depends only on the library, the seed, its kind and its number, so a smaller benchmark
-    is part of a larger one. Kinds take turns, so the first rows are a fair sample.
+    is part of a larger one, and a rerun makes only what is missing. Kinds take turns, so the first
+    rows are a fair sample.
     """
     if unknown := counts.keys() - KINDS.keys():
         raise ValueError(f"kind must be one of {', '.join(KINDS)}; got {min(unknown)!r}")
-    if (out / DATA_NAME).exists():
-        raise ValueError(f"{out} already holds a benchmark; choose another folder")
+    data = out / DATA_NAME
+    lines = data.read_text(encoding="utf-8").splitlines() if data.exists() else []
+    written = {json.loads(line)["video"]: line for line in lines}
     near = near_labels(library.labels.values()) if questions else None
     open_clip = cache(VideoFile)  # a clip's times are read once
     out.mkdir(parents=True, exist_ok=True)
@@ -43,12 +45,15 @@ def build_benchmark(
             rng = random.Random(f"{seed} {name}")
             scenes = draw_scenes(map(open_clip, rng.sample(library.clips, CLIPS_PER_VIDEO)), rng)
             script = Script.draw(KINDS[kind], scenes, library, rng)
-            render(script, out / name, f"{seed} {name}")
             row = {"video": name, "group": kind, "family": KINDS[kind].family, **truth(script)}
             if near:
                 row["questions"] = draw_questions(script, near, library.captions)
-            with (out / DATA_NAME).open("a", encoding="utf-8") as data:
-                data.write(json.dumps(row) + "\n")
+            if name not in written:
+                render(script, out / name, f"{seed} {name}")
+                with data.open("a", encoding="utf-8") as file:
+                    file.write(json.dumps(row) + "\n")
+            elif written[name] != json.dumps(row):
+                raise ValueError(f"{out} holds another benchmark; choose another folder")
             yield row
 
 

@@ -85,6 +85,8 @@ def open_picture(picture: str | os.PathLike[str] | Image.Image) -> Image.Image:
                 return open_picture(opened)
         except (OSError, Image.DecompressionBombError) as error:
             raise ValueError(f"{Path(picture).name} cannot be read as a picture") from error
+    if picture.mode.startswith("I;16"):  # converting would clip it to white
+        picture = picture.point(lambda level: level / 257)
     upright = ImageOps.exif_transpose(picture).convert("RGBA")
     return Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright).convert("RGB")
 

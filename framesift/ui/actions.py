@@ -168,7 +168,8 @@ def remove_row(visit: Visit, form: Form) -> None:
 def stop_row(visit: Visit, form: Form) -> None:
     row = _row(visit, form)
     row.job.stop()
-    row.clip.reading.stop()
+    if not any(other.job.is_running for other in visit.rows):
+        row.clip.reading.stop()
     row.clip.approved_backbones.discard(row.sampler.backbone_name or "")
 
 
@@ -225,7 +226,9 @@ def stop_asking(visit: Visit, _: Form) -> None:
 
 @action
 def show_flash(visit: Visit, form: Form) -> None:
-    duration = _clip(visit).video.timeline.duration if _clip(visit).is_read else 0
+    if not _clip(visit).is_read:
+        raise ValueError("A flash can be hidden once the video has been read.")
+    duration = _clip(visit).video.timeline.duration
     playhead = form.number("playhead")
     visit.open_dialog("flash", seconds=playhead if 0 < playhead < duration else duration / 3)
 

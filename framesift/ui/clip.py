@@ -110,9 +110,7 @@ class Clip:
 
     def middle_of(self, index: int) -> float:
         """Return the time to seek to. At a frame's start, rounding may show the one before."""
-        timeline = self.video.timeline
-        end = timeline.times[index + 1] if index + 1 < len(timeline) else timeline.duration
-        return float(timeline.times[index] + end) / 2
+        return float(self.video.timeline.edges[index : index + 2].mean())
 
     def is_hidden(self, index: int) -> bool:
         return any(index in frames for frames in self.hidden)

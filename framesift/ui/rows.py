@@ -68,14 +68,14 @@ class Row:
             self.clip.first_rows_shown.set()
 
     def _frames_missing(self) -> int:
-        """Return how many frames it has yet to send through a network."""
+        """Return the most frames that it has yet to send through a network."""
         video, backbone = self.clip.video, self.sampler.backbone_name
-        k = min(self.budget.frames_for(video.timeline.duration), len(video.timeline))
+        k = self.budget.frames_in(video.timeline)
         require_showable(k)
         wanted = self.sampler.frames_to_embed(video, k)
         if not (wanted and backbone):
             return wanted
-        return max(0, wanted - int(video.feature_store(backbone).known.sum()))
+        return min(wanted, int((~video.feature_store(backbone).known).sum()))
 
     def _get_ready(self, missing: int, peers: Sequence["Row"]) -> bool:
         """Let the quick rows finish, load the backbone, and say whether to go on unasked."""
@@ -99,9 +99,10 @@ class Row:
         try:
             picks = select(clip.video, k=self.budget.k, fps=self.budget.fps, sampler=self.sampler)
         finally:
-            self.seconds = reused + time.perf_counter() - start
+            spent = time.perf_counter() - start
+            self.seconds = reused + spent
             if missing and backbone:  # a stopped pass keeps its features, so its time counts too
-                clip.backbone_seconds[backbone] = self.seconds
+                clip.backbone_seconds[backbone] += spent
         self.selection = picks
 
     def _fetch_pictures(self, peers: Sequence["Row"]) -> None:

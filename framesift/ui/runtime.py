@@ -5,15 +5,15 @@ import platform
 import shutil
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 
 import numpy as np
 
 from ..backbones import HSV, Embedder, input_size
+from ..progress import holding
 from ..vlm import Model, default_model_name, load_model
 from ..vlm.catalog import SMALL_MODEL
-from .jobs import CHECK_SECONDS, announce
+from .jobs import announce
 
 QUICK_BACKBONE = "resnet18"
 GPU_BACKBONE = "resnet50"
@@ -64,16 +64,10 @@ class Runtime:
         self.embedder.embed(backbone, np.zeros((TRIAL_FRAMES, height, width, 3), np.uint8))
         return TRIAL_FRAMES / (time.perf_counter() - start)
 
-    @contextmanager
-    def _turn_to_load(self, stage: str) -> Iterator[None]:
+    def _turn_to_load(self, stage: str) -> AbstractContextManager[None]:
         """Load one thing at a time: loading imports torch's modules and alters its globals."""
         announce(stage)
-        while not self._loading.acquire(timeout=CHECK_SECONDS):
-            announce(stage)
-        try:
-            yield
-        finally:
-            self._loading.release()
+        return holding(self._loading, stage)
 
 
 def _seems_to_have_gpu() -> bool:

@@ -8,6 +8,7 @@ from PIL import Image
 
 from ..analysis import Video
 from ..export import image_name
+from ..progress import holding
 
 STILL_PIXELS = 384 * 216
 MOST_AHEAD = 2000  # a video of no more frames has all of them fetched while the visitor reads
@@ -26,7 +27,7 @@ class Stills:
         return self._paths.get(index)
 
     def fetch(self, indices: Iterable[int]) -> None:
-        with self._lock:
+        with holding(self._lock, "Fetching frames"):
             missing = []
             for index in indices:
                 if path := self._paths.get(index):

@@ -38,6 +38,12 @@ def yardstick(clip: Clip, backbone: str) -> str:
     return backbone if clip.video.has_features(backbone) else HSV
 
 
+def _is_free(row: Row) -> bool:
+    """Say whether a row can try other budgets without sending more frames to a network."""
+    backbone = row.sampler.backbone_name
+    return backbone is None or row.clip.video.has_features(backbone)
+
+
 def sweep(clip: Clip, rows: Sequence[Row], backbone: str) -> Sweep:
     clip.wait_until_read()
     for row in rows:
@@ -45,7 +51,7 @@ def sweep(clip: Clip, rows: Sequence[Row], backbone: str) -> Sweep:
     backbone = yardstick(clip, backbone)
     features = clip.video.features(backbone)
     budgets = range(1, min(LARGEST_K, len(features)) + 1)
-    trends = [Trend(row) for row in rows if row.selection]
+    trends = [Trend(row) for row in rows if row.selection and _is_free(row)]
     for k in budgets:
         for trend in trends:
             report("Trying every budget", k - 1, len(budgets))

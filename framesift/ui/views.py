@@ -17,7 +17,7 @@ from .visit import Visit
 from .visits import KEEP_SECONDS
 
 REGIONS = "sidebar", "results", "budget"
-COLOURS = 8  # as many as page.css defines
+COLOURS = 8  # as many as base.css defines
 
 
 def file_url(path: Path) -> str:

@@ -41,9 +41,9 @@ def find_videos(folder: Path) -> list[Path]:
 @contextmanager
 def open_video(path: Path, name: str) -> Iterator[tuple[InputContainer, VideoStream]]:
     """Open a file's moving picture for threaded decoding. `path` must be absolute."""
-    if not path.is_file():
-        raise VideoError(f"{name}: {'not a file' if path.exists() else 'no such file'}")
     try:
+        if not path.is_file():
+            raise VideoError(f"{name}: {'not a file' if path.exists() else 'no such file'}")
         container = av.open(
             str(path),
             container_options={"format_whitelist": f"{VIDEO_FORMATS},{SOUND_FORMATS}"},
@@ -53,6 +53,8 @@ def open_video(path: Path, name: str) -> Iterator[tuple[InputContainer, VideoStr
         raise VideoError(f"{name}: no permission to read it") from error
     except av.FFmpegError as error:
         raise VideoError(f"{name}: {_why_unopenable(path)}") from error
+    except OSError as error:
+        raise VideoError(f"{name}: {error.strerror}") from error
     with container:
         streams = [
             s for s in container.streams.video if not s.disposition & Disposition.attached_pic

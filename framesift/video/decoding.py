@@ -42,7 +42,9 @@ class Log:
     def timeline(self, container: InputContainer) -> Timeline:
         is_broadcast = bool(container.format.flags & CLOCK_MAY_RESTART)
         times = display_times(np.array(self.clock), is_broadcast=is_broadcast)
-        duration = times[-1] + (self.last_frame_seconds or usual_interval(times))
+        duration, stated = times[-1] + self.last_frame_seconds, stated_seconds(container) or 0
+        if self.last_frame_seconds > 2 * usual_interval(times) and stated > times[-1]:
+            duration = min(duration, stated)  # among B-frames, it may get another frame's pause
         damaged = sorted({float(times[min(index, len(times) - 1)]) for index in self.damaged})
         return Timeline(times, round(float(duration), 6), tuple(damaged))
 
@@ -58,9 +60,13 @@ class Log:
             return any(i[-1].pos + i[-1].size > size for i in indexes if len(i))
         if kind == "asf":  # FFmpeg withholds the duration of one that was cut off
             return _stated_asf_bytes(Path(container.name)) > size
-        stated = (container.duration or 0) / av.time_base
+        stated = stated_seconds(container) or 0
         slack = max(LENGTH_TOLERANCE_SECONDS, 2 * usual_interval(np.array(self.clock)))
         return self.data_end_seconds < stated - slack
+
+
+def stated_seconds(container: InputContainer) -> float | None:
+    return container.duration / av.time_base if container.duration else None
 
 
 def _stated_asf_bytes(path: Path) -> int:

@@ -6,13 +6,11 @@ from contextlib import closing
 from functools import cached_property
 from pathlib import Path
 
-import av
-
 from ..errors import VideoError
 from ..progress import report
 from .container import open_video
-from .decoding import Log, decode_all
-from .picture import DecodedFrame, Renderer
+from .decoding import Log, decode_all, stated_seconds
+from .picture import DecodedFrame, Orientation, Renderer
 from .seeking import Seeker
 from .source import Frame, Header
 from .timeline import Timeline
@@ -29,6 +27,7 @@ class VideoFile:
         self.name = self.path.name
         self._read: tuple[Log, Timeline] | None = None
         self._version_read = (0, 0)
+        self._orientation = Orientation()  # the first frame's: later ones may not repeat it
 
     @cached_property
     def header(self) -> Header:
@@ -37,10 +36,11 @@ class VideoFile:
             first = next(decode_all(container, stream, Log()), None)
             if first is None:
                 raise VideoError(f"{self.name}: {NO_FRAMES}")
-            seconds = container.duration / av.time_base if container.duration else None
+            seconds = stated_seconds(container)
             estimate = round((seconds or 0) * (stream.average_rate or stream.guessed_rate or 0))
+            renderer = Renderer(self.name, Orientation.of(first), stream.sample_aspect_ratio)
             return Header(
-                size=Renderer(first, stream.sample_aspect_ratio).size(first),
+                size=renderer.size(first),
                 seconds=seconds,
                 frames=stream.frames or estimate or None,
                 container=container.format.name.partition(",")[0],
@@ -56,7 +56,9 @@ class VideoFile:
         log, renderer = Log(), None
         with open_video(self.path, self.name) as (container, stream):
             for frame in decode_all(container, stream, log):
-                renderer = renderer or Renderer(frame, stream.sample_aspect_ratio)
+                if renderer is None:
+                    self._orientation = Orientation.of(frame)
+                    renderer = Renderer(self.name, self._orientation, stream.sample_aspect_ratio)
                 yield DecodedFrame(frame, renderer, log.clock[-1])
             if log.ended_early(container):
                 raise VideoError(
@@ -72,11 +74,11 @@ class VideoFile:
         log, _ = self._read_through()
         if self._version() != self._version_read:
             raise VideoError(f"{self.name}: {CHANGED}")
-        found, renderer = 0, None
+        found = 0
         if log.allows_seeking():
             with open_video(self.path, self.name) as (container, stream):
+                renderer = Renderer(self.name, self._orientation, stream.sample_aspect_ratio)
                 for frame in Seeker(container, stream, log).find(wanted):
-                    renderer = renderer or Renderer(frame, stream.sample_aspect_ratio)
                     yield DecodedFrame(frame, renderer, log.clock[wanted[found]])
                     found += 1
         if found < len(wanted):

@@ -8,6 +8,7 @@ import numpy as np
 from av.video.plane import VideoPlane
 from av.video.reformatter import ColorPrimaries, ColorTrc, Interpolation, VideoReformatter
 
+from ..errors import VideoError
 from .pixels import Pixels, Size
 from .sketch import Sketch, colour_size, shrink
 
@@ -46,8 +47,8 @@ class Orientation:
 class Renderer:
     """Renders one stream's frames. Reusing its scaler is much of a scan's speed."""
 
-    def __init__(self, first: av.VideoFrame, pixel_aspect: Fraction | None) -> None:
-        self._orientation = Orientation.of(first)
+    def __init__(self, name: str, orientation: Orientation, pixel_aspect: Fraction | None) -> None:
+        self._name, self._orientation = name, orientation
         self._pixel_aspect = float(pixel_aspect or 1)
         self._scaler = VideoReformatter()
 
@@ -58,16 +59,19 @@ class Renderer:
     def pixels(self, frame: av.VideoFrame, size: Size) -> Pixels:
         width, height = self._orientation.turn_size(size)
         is_hdr = frame.color_trc in HDR_TRANSFERS
-        rgb = self._scaler.reformat(
-            frame,
-            width,
-            height,
-            "rgb24",
-            interpolation=Interpolation.AREA if width < frame.width else Interpolation.BICUBIC,
-            dst_color_trc=ColorTrc.BT709 if is_hdr else None,
-            dst_color_primaries=ColorPrimaries.BT709 if is_hdr else None,
-            threads=1 if width * height <= SMALL_PIXELS else 0,
-        )
+        try:
+            rgb = self._scaler.reformat(
+                frame,
+                width,
+                height,
+                "rgb24",
+                interpolation=Interpolation.AREA if width < frame.width else Interpolation.BICUBIC,
+                dst_color_trc=ColorTrc.BT709 if is_hdr else None,
+                dst_color_primaries=ColorPrimaries.BT709 if is_hdr else None,
+                threads=1 if width * height <= SMALL_PIXELS else 0,
+            )
+        except av.FFmpegError as error:
+            raise VideoError(f"{self._name}: its colour format is not supported") from error
         return self._orientation.turn(np.asarray(rgb.to_ndarray(), np.uint8))
 
     def sketch(self, frame: av.VideoFrame, size: Size) -> Sketch:

@@ -15,4 +15,5 @@ def fit_area(size: Size, max_pixels: int | None) -> Size:
     if max_pixels is None or width * height <= max_pixels:
         return size
     scale = math.sqrt(max_pixels / (width * height))
-    return max(1, int(width * scale)), max(1, int(height * scale))
+    width, height = (min(max(int(side * scale), 1), max_pixels) for side in size)
+    return width, height

@@ -10,7 +10,7 @@ Indices = NDArray[np.intp]
 
 USUAL_INTERVAL_SECONDS = 1 / 25  # FFmpeg's assumption too, where a file gives no clue
 MOST_REORDERED_FRAMES = 17  # H.264 and HEVC hold back at most 16 frames
-LONGEST_BROADCAST_GAP_SECONDS = 10  # players take a longer one for a new clock
+LONGEST_BROADCAST_GAP_SECONDS = 600  # a longer one is a new clock, not a pause
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,16 +52,18 @@ def usual_interval(clock: Seconds) -> float:
 def display_times(clock: Seconds, *, is_broadcast: bool) -> Seconds:
     """Turn the raw timestamps of frames in display order into seconds from the first frame.
 
-    A small step back is AVI's shuffling of B-frames (1, 4, 3, 5, 2), so times are sorted. A large
+    Small steps back are AVI's shuffling of B-frames (1, 4, 3, 5, 2), so times are sorted. A large
     one is a clock that restarts where two recordings were joined. A broadcast format, such as
     MPEG-TS, never shuffles, and may also restart its clock forwards.
     """
-    interval = usual_interval(clock)
-    steps = np.diff(clock)
+    interval, steps = usual_interval(clock), np.diff(clock)
+    displacement = np.abs(np.argsort(clock, kind="stable") - np.arange(len(clock))).max()
     if is_broadcast:
         restarts = (steps < 0) | (steps > LONGEST_BROADCAST_GAP_SECONDS)
-    else:
-        restarts = steps < -MOST_REORDERED_FRAMES * interval
+    else:  # a shuffle across a pause is a large step in seconds, but moves no frame far
+        restarts = (steps < -MOST_REORDERED_FRAMES * interval) & (
+            displacement > MOST_REORDERED_FRAMES
+        )
     runs, start = [], 0.0
     for run in np.split(clock, np.flatnonzero(restarts) + 1):
         runs.append(np.sort(run) - run.min() + start)

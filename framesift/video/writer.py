@@ -9,6 +9,7 @@ from pathlib import Path
 import av
 from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc, VideoReformatter
 
+from ..files import replacing
 from ..progress import report
 from .pixels import Pixels, Size
 from .timeline import Timeline, usual_interval
@@ -29,13 +30,8 @@ def write_h264(
 
     Odd sides gain a pixel, because 4:2:0 colour needs even ones.
     """
-    path = Path(path).absolute()
-    partial = path.with_name(f".{path.name}.partial")
-    try:
+    with replacing(Path(path).absolute()) as partial:
         _encode(partial, pictures, timeline, size, {"preset": preset, "crf": str(crf)})
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def _encode(

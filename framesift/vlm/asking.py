@@ -5,9 +5,9 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import Literal
 
-from framesift.selection import Selection
-from framesift.vlm.catalog import load_model
-from framesift.vlm.interface import MAX_NEW_TOKENS, Answer, Model, Request
+from ..selection import Selection
+from .catalog import load_model
+from .interface import MAX_NEW_TOKENS, Answer, Model, Request
 
 CAPTION_PROMPTS = {
     "short": "Describe this video in one sentence.",

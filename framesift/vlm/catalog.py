@@ -5,10 +5,10 @@ import os
 import threading
 from typing import TYPE_CHECKING
 
-from framesift.prompt import MAX_PIXELS
+from ..prompt import MAX_PIXELS
 
 if TYPE_CHECKING:
-    from framesift.vlm.local import LocalModel
+    from .local import LocalModel
 
 SMALL_MODEL = "HuggingFaceTB/SmolVLM2-256M-Video-Instruct"
 
@@ -47,8 +47,8 @@ def _load(name: str) -> "LocalModel":
     max_pixels = _whole_setting("FRAMESIFT_MAX_PIXELS", MAX_PIXELS, minimum=64 * 64)
     cache_megabytes = _whole_setting("FRAMESIFT_VISION_CACHE_MB", 1024, minimum=0)
 
-    from framesift.vlm.checkpoint import load_checkpoint
-    from framesift.vlm.local import LocalModel
+    from .checkpoint import load_checkpoint
+    from .local import LocalModel
 
     network, processor = load_checkpoint(name, device_map=os.environ.get("FRAMESIFT_DEVICE_MAP"))
     return LocalModel(
@@ -67,7 +67,7 @@ def _whole_setting(variable: str, default: int, *, minimum: int) -> int:
 def _free_gpu_gigabytes() -> float:
     import torch
 
-    from framesift.devices import find_device
+    from ..devices import find_device
 
     match find_device().type:
         case "cuda":

@@ -5,10 +5,10 @@ from typing import Any
 
 from transformers import AutoConfig, AutoModelForImageTextToText, AutoProcessor
 
-from framesift.devices import fast_dtype, find_device
-from framesift.errors import ModelError
-from framesift.vlm.engine import is_out_of_memory
-from framesift.vlm.vision import QWEN_TYPES
+from ..devices import fast_dtype, find_device
+from ..errors import ModelError
+from .engine import is_out_of_memory
+from .vision import QWEN_TYPES
 
 
 def load_checkpoint(name: str, *, device_map: str | None = None) -> tuple[Any, Any]:

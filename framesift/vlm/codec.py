@@ -4,10 +4,14 @@ import threading
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
-from framesift.prompt import build_messages
-from framesift.vlm.interface import Request
+from ..prompt import build_messages
+from .interface import Request
+from .vision import PIXEL_INPUTS
+
+TOKEN_INPUTS = {"input_ids", "attention_mask", "mm_token_type_ids"}
 
 
 class Codec:
@@ -41,6 +45,20 @@ class Codec:
                 **self._template_options,
             )
         return {name: tensor.numpy() for name, tensor in inputs.items()}
+
+    def encode_without_pixels(self, requests: Sequence[Request]) -> dict[str, NDArray[Any]]:
+        """Encode one request at a time: all their pixels at once could take gigabytes."""
+        rows = [
+            {name: array for name, array in self.encode([one]).items() if name not in PIXEL_INPUTS}
+            for one in requests
+        ]
+        width = max(row["input_ids"].shape[1] for row in rows)
+        for row in rows:
+            for name in row.keys() & TOKEN_INPUTS:
+                filler = self._processor.tokenizer.pad_token_id if name == "input_ids" else 0
+                padding = (0, 0), (width - row[name].shape[1], 0)
+                row[name] = np.pad(row[name], padding, constant_values=filler)
+        return {name: np.concatenate([row[name] for row in rows]) for name in rows[0]}
 
     def decode(self, tokens: Sequence[int], *, finished: bool) -> str:
         """Return the text so far, holding back a character whose last bytes are yet to come."""

@@ -12,8 +12,8 @@ import torch
 from transformers.generation.streamers import BaseStreamer
 from transformers.modeling_layers import GradientCheckpointingLayer
 
-from framesift.vlm.door import Busy, Encoded, Event, Failed, Job, Step
-from framesift.vlm.vision import encode_frames, join_features
+from .door import Busy, Encoded, Event, Failed, Job, Step
+from .vision import encode_frames, join_features
 
 HEARTBEAT_SECONDS = 0.25
 GPU_FRAMES_AT_ONCE = 8

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from framesift.errors import ModelError
-from framesift.prompt import MAX_PIXELS, shrink
-from framesift.vlm.cache import FeatureCache, frame_key
-from framesift.vlm.codec import Codec
-from framesift.vlm.door import Door, Encoded, Failed, Job, Step
-from framesift.vlm.engine import Engine
-from framesift.vlm.interface import MAX_NEW_TOKENS, Answer, Progress, Request
-from framesift.vlm.vision import PIXEL_INPUTS, REUSABLE_TYPES, image_options
+from ..errors import ModelError
+from ..prompt import MAX_PIXELS, shrink
+from .cache import FeatureCache, frame_key
+from .codec import Codec
+from .door import Door, Encoded, Failed, Job, Step
+from .engine import Engine
+from .interface import MAX_NEW_TOKENS, Answer, Progress, Request
+from .vision import REUSABLE_TYPES, image_options
 
 
 class LocalModel:
@@ -90,7 +90,8 @@ class LocalModel:
         longest = max(requests, key=lambda request: len(request.images))
         # Processing a thousand frames takes gigabytes, so refuse them from an estimate first.
         self._check_context(longest, self._estimate_tokens(longest), max_new_tokens)
-        inputs = self._codec.encode(requests)
+        encode = self._codec.encode_without_pixels if self._reuses_features else self._codec.encode
+        inputs = encode(requests)
         self._check_context(longest, inputs["input_ids"].shape[1], max_new_tokens)
         if not self._reuses_features:
             return Job(inputs, [], {}, {}, max_new_tokens)
@@ -99,7 +100,7 @@ class LocalModel:
         keys = [key for key, _ in frames]
         features = self.cache.find(keys)
         return Job(
-            inputs={name: array for name, array in inputs.items() if name not in PIXEL_INPUTS},
+            inputs=inputs,
             frame_keys=keys,
             features=features,
             new_frames={key: image for key, image in frames if key not in features},

@@ -15,7 +15,10 @@ export async function start(root, gradio) {
   const connection = new Connection(gradio, secret, page);
   const player = connectPlayer(root, { onUnplayable: () => connection.send("make_preview") });
 
+  let latestOpening = 0;
+
   async function send(action, element, entries = []) {
+    const opening = action.startsWith("open_") && ++latestOpening;
     const fields = { ...inheritedData(element), playhead: player.seconds() };
     for (const [name, value] of entries) {
       if (!(value instanceof File)) fields[name] = value;
@@ -25,7 +28,8 @@ export async function start(root, gradio) {
         if (!fields[name]) return;
       }
     }
-    if (action.startsWith("open_")) scrollTo(0, 0);
+    if (opening && opening !== latestOpening) return; // another video was chosen during the upload
+    if (opening) scrollTo(0, 0);
     root.ariaBusy = true;
     connection.send(action, fields);
   }
@@ -138,6 +142,8 @@ function connectTabs(root, onOpen) {
 
 function connectDrops(root, onFile) {
   const compare = root.querySelector("#compare");
+  // A frame that is dragged by a slip would be dropped as an upload.
+  compare.addEventListener("dragstart", (event) => event.preventDefault());
   compare.addEventListener("dragover", (event) => event.preventDefault());
   compare.addEventListener("drop", (event) => {
     event.preventDefault();

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from . import answering, app, evaluating, selecting, synflash
-from .terminal import EXPLAINED_ERRORS, complain, progress_bars
+from .terminal import EXPLAINED_ERRORS, complain, prepare_streams, progress_bars
 
 INTERRUPTED = 130
 
@@ -24,6 +24,7 @@ def build_parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
     arguments = build_parser().parse_args(argv)
+    prepare_streams()
     try:
         with progress_bars():
             return int(arguments.run(arguments) or 0)

@@ -1,5 +1,7 @@
 """What commands show on a terminal: progress, errors, and text that came from outside."""
 
+import io
+import os
 import re
 import sys
 from collections.abc import Iterator
@@ -13,6 +15,14 @@ from ..progress import reporting_to
 
 EXPLAINED_ERRORS = (FramesiftError, ValueError, OSError)
 QUIET_SECONDS = 1  # quicker work shows no bar
+
+
+def prepare_streams() -> None:
+    """Let no file name fail to print, and keep other libraries' bars out of logs."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    if not sys.stderr.isatty():
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
 
 
 def printable(text: object) -> str:

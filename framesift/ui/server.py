@@ -1,5 +1,6 @@
 """The Gradio app: one custom component that holds the page, and an API."""
 
+import importlib
 import os
 import sys
 
@@ -49,6 +50,9 @@ def launch(
     sys.setswitchinterval(GIL_TURN_SECONDS)
     # Otherwise Gradio summarises its whole log with pandas after every action.
     os.environ.setdefault("GRADIO_ANALYTICS_CACHE_FREQUENCY", "1000")
+    # Gradio imports matplotlib at the first action, with pyplot too unless a backend is named.
+    os.environ.setdefault("MPLBACKEND", "agg")
+    importlib.import_module("matplotlib")
     visits = Visits(runtime or Runtime())
     blocks = build(visits)
     blocks.launch(

@@ -1,5 +1,7 @@
 """Small pictures of picked frames, on disk for the browser to fetch."""
 
+import os
+import sys
 import threading
 from collections.abc import Iterable
 from pathlib import Path
@@ -44,6 +46,8 @@ class Stills:
 
     def fetch_ahead(self) -> None:
         """Fetch all of a short video, so that a new budget decodes nothing. Holds up no `fetch`."""
+        if sys.platform == "linux":  # where a thread, and those that it starts, has its own priority
+            os.nice(19)
         if (frames := len(self._video.timeline)) <= MOST_AHEAD:
             missing = [index for index in range(frames) if index not in self._paths]
             for index, image in self._video.iter_images(missing, max_pixels=STILL_PIXELS):

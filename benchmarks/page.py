@@ -31,6 +31,7 @@ from tests.ui.browsing import DESKTOP, launch_chromium, open_example, set_k, set
 APP = Path(__file__).parents[1] / "app.py"
 UPLOAD_SIZE, UPLOAD_SECONDS, UPLOAD_FPS = (854, 480), 30, 30
 UPLOADS = 3
+READING_MS = 5000  # a visitor looks at the rows, and the page fetches pictures ahead
 NEW_BUDGETS = 8, 5, 12, 7, 16
 
 HAS_PICKS = """([rows, k]) => rows.every((name) =>
@@ -90,12 +91,13 @@ def open_afresh(page: Page, url: str) -> Page:
     return page
 
 
-def time_upload(page: Page, path: Path) -> float:
+def time_upload(page: Page, path: Path, pause_ms: int = READING_MS) -> float:
     elapsed = stopwatch()
     page.set_input_files("#upload", path)
     wait_for_rows(page, HAS_PICTURES, QUICK_ROWS, 6)
     seconds = elapsed()
     settle(page)
+    page.wait_for_timeout(pause_ms)
     return seconds
 
 
@@ -126,6 +128,8 @@ def measure(page: Page, upload: Path, screenshot: Path | None) -> None:
         picks, pictures = zip(*map(partial(time_new_budget, page), NEW_BUDGETS), strict=True)
         show("A new K: timelines", *picks)
         show("A new K: pictures", *pictures)
+        time_upload(open_afresh(page, url), upload, pause_ms=0)
+        show("A new K with no pause: pictures", time_new_budget(page, NEW_BUDGETS[0])[1])
 
         open_example(open_afresh(page, url), "meadow")
         show("Three answers on the first example, with the model's load", time_answers(page))

@@ -25,6 +25,7 @@ import framesift
 from framesift.backbones import warm_up
 from framesift.evaluation.report import markdown_table
 from framesift.video import Timeline, VideoFile, write_h264
+from framesift.video.container import DECODER_THREADS
 
 FPS = 24
 SIZES = {"480p": (640, 480), "1080p": (1920, 1080)}
@@ -62,9 +63,10 @@ def repeat(source, path, times):
     return path
 
 
-def decode(path):
+def decode(path, threads):
     with av.open(path) as container:
         container.streams.video[0].thread_type = "AUTO"
+        container.streams.video[0].thread_count = threads
         for _ in container.decode(video=0):
             pass
 
@@ -82,7 +84,8 @@ def medians(jobs, rounds):
 def side_by_side(path, rounds):
     return medians(
         {
-            "decoding": lambda: decode(path),
+            "decoding": lambda: decode(path, threads=0),
+            "decoding with our threads": lambda: decode(path, DECODER_THREADS),
             "sift": lambda: framesift.select(path, fps=0.5),
             "uniform": lambda: framesift.select(path, fps=0.5, sampler="uniform"),
             "scenes": lambda: scenedetect.detect(str(path), scenedetect.AdaptiveDetector()),
@@ -103,7 +106,7 @@ def main():
         rows = [["30 s of", "Bare decoding", "Sift", "Uniform", "PySceneDetect"]]
         for name, path in files.items():
             seconds = side_by_side(path, arguments.rounds)
-            floor = seconds.pop("decoding")
+            floor = min(seconds.pop("decoding"), seconds.pop("decoding with our threads"))
             ratios = (f"{s:.2f} s ({s / floor:.2f}x)" for s in seconds.values())
             rows.append([name, f"{floor:.2f} s", *ratios])
         print(markdown_table(rows), end="\n\n", flush=True)

@@ -1,5 +1,6 @@
 """Opening a file safely, and saying why when it cannot be opened."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,6 +20,9 @@ VIDEO_FORMATS = (
     "apv,cavsvideo,avs2,avs3,dhav,hxvs,ifv,nsv,nuv,cine,ser,bink,smk,flic,roq,pmp,ty"
 )
 SOUND_FORMATS = "mp3,wav,flac,aac,aiff"  # opened only to say that they hold no video
+
+# Two more than FFmpeg would start, so that it has work in hand while the caller is busy.
+DECODER_THREADS = min((os.cpu_count() or 1) + 3, 16)
 
 VIDEO_SUFFIXES = frozenset(
     ".264 .265 .3g2 .3gp .apng .asf .avi .dav .divx .dv .f4v .flv .gif .h264 .h265 .hevc .ivf .m2t "  # noqa: SIM905
@@ -66,7 +70,7 @@ def open_video(path: Path, name: str) -> Iterator[tuple[InputContainer, VideoStr
         stream = next((s for s in streams if s is best), streams[0])
         if not stream.codec_context:
             raise VideoError(f"{name}: its video codec is not supported")
-        stream.thread_type = "AUTO"
+        stream.thread_type, stream.thread_count = "AUTO", DECODER_THREADS
         try:
             yield container, stream
         except av.FFmpegError as error:

@@ -46,7 +46,9 @@ class Stills:
 
     def fetch_ahead(self) -> None:
         """Fetch all of a short video, so that a new budget decodes nothing. Holds up no `fetch`."""
-        if sys.platform == "linux":  # where a thread, and those that it starts, has its own priority
+        if (
+            sys.platform == "linux"
+        ):  # where a thread, and those that it starts, has its own priority
             os.nice(19)
         if (frames := len(self._video.timeline)) <= MOST_AHEAD:
             missing = [index for index in range(frames) if index not in self._paths]

@@ -14,7 +14,6 @@ from .sketch import Sketch, colour_size, shrink
 
 HDR_TRANSFERS = (ColorTrc.ARIB_STD_B67, ColorTrc.SMPTE2084)  # HLG and PQ
 BYTE_PLANES = {f"yuv{scale}{layout}p" for scale in ("", "j") for layout in (420, 422, 444)}
-ENOUGH_ROWS = 540  # for a sketch; reading every row of a large frame is most of the cost
 SMALL_PIXELS = 256 * 256  # threads only slow the making of a picture this small
 
 
@@ -80,8 +79,7 @@ class Renderer:
         if frame.format.name not in BYTE_PLANES:
             return Sketch.of(self.pixels(frame, size))
         stored_size = self._orientation.turn_size(size)
-        row_step = max(1, frame.height // ENOUGH_ROWS)
-        luma, *chroma = (_plane_pixels(plane)[::row_step] for plane in frame.planes)
+        luma, *chroma = map(_plane_pixels, frame.planes)
         luma = shrink(luma, stored_size)
         layout = "yuvj444p" if frame.format.name.startswith("yuvj") else "yuv444p"
         small = av.VideoFrame(*colour_size(stored_size), layout)

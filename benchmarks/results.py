@@ -87,7 +87,7 @@ def percent(rate):
 
 def paper_rows(figures):
     return [
-        {"label": label, "sampler": name, "source": PAPER, "cells": [f"{v:.1f}" for v in values]}
+        {"label": label, "sampler": name, "source": PAPER, "cells": [f"{v:.2f}" for v in values]}
         for (label, name), values in figures.items()
     ]
 

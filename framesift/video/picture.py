@@ -75,7 +75,7 @@ class Renderer:
         return self._orientation.turn(np.asarray(rgb.to_ndarray(), np.uint8))
 
     def sketch(self, frame: av.VideoFrame, size: Size) -> Sketch:
-        """Shrink the planes with OpenCV, at a fifth of FFmpeg's cost, and convert what is left."""
+        """Shrink the planes with OpenCV, which is quicker than FFmpeg, and convert what is left."""
         if frame.format.name not in BYTE_PLANES:
             return Sketch.of(self.pixels(frame, size))
         stored_size = self._orientation.turn_size(size)

@@ -1,6 +1,6 @@
 """The page. The only code that knows gradio. It holds no selection logic."""
 
-from .runtime import Runtime
+from .runtime import Runtime, default_runtime
 from .server import launch
 
-__all__ = ["Runtime", "launch"]
+__all__ = ["Runtime", "default_runtime", "launch"]

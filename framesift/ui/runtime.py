@@ -26,10 +26,20 @@ class Runtime:
     def __init__(self) -> None:
         self.embedder = Embedder()
         self.default_backbone = GPU_BACKBONE if _seems_to_have_gpu() else QUICK_BACKBONE
-        self.model_name: str | None = None  # choosing it imports torch, so `warm_up` does
+        # The default comes first. Unless the operator listed them, there are none until `warm_up`,
+        # because choosing one imports torch.
+        self.model_names = _listed_models()
         self._frames_per_second: dict[str, float] = {}
-        self._model: Model | None = None
+        self._models: dict[str, Model] = {}
         self._loading = threading.Lock()
+
+    @property
+    def model_name(self) -> str | None:
+        return next(iter(self.model_names), None)
+
+    @model_name.setter
+    def model_name(self, name: str) -> None:
+        self.model_names = (name,)
 
     @property
     def model_is_stand_in(self) -> bool:
@@ -37,17 +47,20 @@ class Runtime:
 
     def warm_up(self) -> None:
         """Choose the model and load the default backbone, ahead of their first use."""
-        with self._turn_to_load("Choosing a model"):
-            self.model_name = default_model_name()
+        self._choose_model()
         if self.default_backbone != HSV:
             self.frames_per_second(self.default_backbone)
 
-    def model(self) -> Model:
-        """Return the vision-language model, which the first call loads."""
-        if self._model is None:
+    def model(self, name: str | None = None) -> Model:
+        """Return one of `model_names`, or else the first. Its first use loads it."""
+        self._choose_model()
+        name = name or self.model_names[0]
+        if name not in self.model_names:
+            raise ValueError(f"model must be one of {', '.join(self.model_names)}; got {name!r}")
+        if name not in self._models:
             with self._turn_to_load("Loading the model"):
-                self._model = load_model()
-        return self._model
+                self._models[name] = load_model(name)
+        return self._models[name]
 
     def frames_per_second(self, backbone: str) -> float:
         """Time a few blank frames. The best speed yet counts, as a busy moment soon passes."""
@@ -57,6 +70,11 @@ class Runtime:
         speed = max(self._frames_per_second[backbone], self._trial(backbone))
         self._frames_per_second[backbone] = speed
         return speed
+
+    def _choose_model(self) -> None:
+        if not self.model_names:
+            with self._turn_to_load("Choosing a model"):
+                self.model_names = (default_model_name(),)
 
     def _trial(self, backbone: str) -> float:
         width, height = input_size(backbone)
@@ -68,6 +86,16 @@ class Runtime:
         """Load one thing at a time: loading imports torch's modules and alters its globals."""
         announce(stage)
         return holding(self._loading, stage)
+
+
+def default_runtime() -> Runtime:
+    """Return the runtime that suits this machine."""
+    return Runtime()
+
+
+def _listed_models() -> tuple[str, ...]:
+    names = (name.strip() for name in os.environ.get("FRAMESIFT_MODELS", "").split(","))
+    return tuple(dict.fromkeys(filter(None, names)))
 
 
 def _seems_to_have_gpu() -> bool:

@@ -2,6 +2,7 @@
 
 from .container import VIDEO_SUFFIXES, find_videos
 from .file import VideoFile
+from .limits import NO_LIMITS, Limits
 from .memory import FramesInMemory
 from .pixels import Pixels, Size, fit_area
 from .sketch import Sketch
@@ -10,11 +11,13 @@ from .timeline import Indices, Seconds, Timeline, usual_interval
 from .writer import write_h264
 
 __all__ = [
+    "NO_LIMITS",
     "VIDEO_SUFFIXES",
     "Frame",
     "FramesInMemory",
     "Header",
     "Indices",
+    "Limits",
     "Pixels",
     "Seconds",
     "Size",

@@ -10,6 +10,7 @@ from ..errors import VideoError
 from ..progress import report
 from .container import open_video
 from .decoding import Log, decode_all, stated_seconds
+from .limits import NO_LIMITS, Limits
 from .picture import DecodedFrame, Orientation, Renderer
 from .seeking import Seeker
 from .source import Frame, Header
@@ -22,9 +23,10 @@ CHANGED = "the file has changed or gone since it was first read"
 class VideoFile:
     """Reads a file afresh for each pass, so passes can run at once and no handle stays open."""
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
+    def __init__(self, path: str | os.PathLike[str], *, limits: Limits = NO_LIMITS) -> None:
         self.path = Path(path).absolute()  # FFmpeg takes "take1:a.mp4" for a protocol
         self.name = self.path.name
+        self.limits = limits
         self._read: tuple[Log, Timeline] | None = None
         self._version_read = (0, 0)
         self._orientation = Orientation()  # the first frame's: later ones may not repeat it
@@ -32,6 +34,8 @@ class VideoFile:
     @cached_property
     def header(self) -> Header:
         with open_video(self.path, self.name) as (container, stream):
+            self.limits.check_length(self.name, stated_seconds(container) or 0, stream.frames)
+            self.limits.check_size(self.name, (stream.width, stream.height))
             stream.thread_type = "SLICE"  # frame threads would decode several to give one
             first = next(decode_all(container, stream, Log()), None)
             if first is None:
@@ -59,6 +63,8 @@ class VideoFile:
                 if renderer is None:
                     self._orientation = Orientation.of(frame)
                     renderer = Renderer(self.name, self._orientation, stream.sample_aspect_ratio)
+                self.limits.check_size(self.name, renderer.size(frame))
+                self.limits.check_length(self.name, 0, len(log.pts))
                 yield DecodedFrame(frame, renderer, log.clock[-1])
             if log.ended_early(container):
                 raise VideoError(

@@ -6,10 +6,10 @@ import sys
 
 import gradio as gr
 
-from .api import add_select_endpoint
+from .api import add_endpoints
 from .bridge import STATIC, add_page
 from .bundled import ASSETS
-from .runtime import Runtime
+from .runtime import Runtime, default_runtime
 from .visits import KEEP_SECONDS, TIDY_SECONDS, Visits
 
 QUEUE_LENGTH = 200  # on ZeroGPU the default is one
@@ -33,7 +33,7 @@ def build(visits: Visits) -> gr.Blocks:
     with blocks:
         add_page(visits)
         blocks.unload(leave)
-        add_select_endpoint(visits.runtime)
+        add_endpoints(visits.runtime)
     blocks.queue(max_size=QUEUE_LENGTH, api_open=False)
     return blocks
 
@@ -53,7 +53,7 @@ def launch(
     # Gradio imports matplotlib at the first action, with pyplot too unless a backend is named.
     os.environ.setdefault("MPLBACKEND", "agg")
     importlib.import_module("matplotlib")
-    visits = Visits(runtime or Runtime())
+    visits = Visits(runtime or default_runtime())
     blocks = build(visits)
     blocks.launch(
         server_name=host,

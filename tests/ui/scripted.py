@@ -13,11 +13,12 @@ class ScriptedRuntime(Runtime):
     """Its backbones give mean colours, and its model says `reply`."""
 
     name = "scripted"
+    device = "cpu"
     max_pixels = 64 * 64
 
     def __init__(self):
         super().__init__()
-        self.default_backbone, self.model_name = HSV, self.name
+        self.default_backbone, self.model_names = HSV, (self.name,)
         self.embedder = Embedder(self._embed, batch_bytes=1)
         self.reset()
 
@@ -33,13 +34,13 @@ class ScriptedRuntime(Runtime):
     def frames_per_second(self, backbone):
         return self.speed
 
-    def model(self):
+    def model(self, name=None):
         return self
 
     def prompt_text(self, request):
         return f"{len(request.images)} frames, then: {request.question}"
 
-    def stream(self, requests):
+    def stream(self, requests, max_new_tokens=None):
         self.batches.append(requests)
         try:
             while self.is_slow:

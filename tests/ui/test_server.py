@@ -46,7 +46,9 @@ def test_the_api_returns_what_the_library_does(servers):
         client.predict(handle_file(AWKWARD / "bad_text.mp4"), api_name="/select")
     with pytest.raises(AppError, match="k must be"):
         client.predict(handle_file(path), k=0, api_name="/select")
-    assert list(client.view_api(return_format="dict")["named_endpoints"]) == ["/select"]
+    reply = client.predict(video=handle_file(path), question="What?", k=5, api_name="/ask")
+    assert (reply["answer"], reply["times"]) == ("Something happens.", result["times"])
+    assert list(client.view_api(return_format="dict")["named_endpoints"]) == ["/select", "/ask"]
     client.close()
 
 

@@ -1,6 +1,5 @@
 import shutil
 import struct
-from fractions import Fraction
 
 import av
 import numpy as np
@@ -13,6 +12,7 @@ from framesift.video import Timeline, VideoFile, find_videos, seeking, write_h26
 from framesift.video.timeline import display_times
 
 from .barcode import AWKWARD, BAD, EXPECTED, PLAYABLE, read_number, read_patch
+from .transcoding import OTHER_FORMATS, transcode
 
 CAUSES = {
     "empty": "empty",
@@ -26,22 +26,6 @@ CAUSES = {
 
 def numbers(video, indices):
     return [read_number(image) for image in video.images(indices)]
-
-
-def transcode(
-    path, container, codec, *, size=(320, 240), pixel_format="yuv420p", pause_at=90, **options
-):
-    """Write the 90 numbered frames at 25 fps in another format, with 15 s before `pause_at`."""
-    with av.open(str(path), "w", format=container) as out:
-        stream = out.add_stream(codec, rate=25, options=options)
-        stream.width, stream.height = size
-        stream.pix_fmt, stream.bit_rate = pixel_format, 1_500_000
-        for index, frame in enumerate(VideoFile(AWKWARD / "vp9.webm").frames()):
-            picture = av.VideoFrame.from_ndarray(frame.pixels(size))
-            picture.pts, picture.time_base = index + 375 * (index >= pause_at), Fraction(1, 25)
-            out.mux(stream.encode(picture))
-        out.mux(stream.encode(None))
-    return path
 
 
 @pytest.mark.parametrize("name", PLAYABLE)
@@ -106,25 +90,7 @@ def test_a_relative_name_is_never_taken_for_a_protocol(tmp_path, monkeypatch):
     assert numbers(Video(name), [0, 50]) == [0, 50]
 
 
-@pytest.mark.parametrize(
-    ("container", "codec", "options"),
-    [
-        ("mpeg", "mpeg1video", {}),
-        ("vob", "mpeg2video", {"bf": "2"}),
-        ("mxf", "mpeg2video", {}),
-        ("ogg", "libvpx", {"deadline": "realtime"}),
-        ("h264", "libx264", {}),
-        ("hevc", "libx265", {"x265-params": "log-level=error", "preset": "ultrafast"}),
-        ("mp4", "libx264", {"x264-params": "intra-refresh=1:keyint=20"}),
-        ("ivf", "libvpx", {"deadline": "realtime"}),
-        ("nut", "ffv1", {}),
-        ("yuv4mpegpipe", "rawvideo", {}),
-        ("rm", "rv20", {}),
-        ("3gp", "h263", {"size": (352, 288)}),
-        ("dv", "dvvideo", {"size": (720, 576)}),
-        ("apng", "apng", {"pixel_format": "rgb24"}),
-    ],
-)
+@pytest.mark.parametrize(("container", "codec", "options"), OTHER_FORMATS)
 def test_other_containers_and_codecs(container, codec, options, tmp_path):
     video = Video(transcode(tmp_path / "video", container, codec, **options))
     assert video.timeline.times == pytest.approx(np.arange(90) / 25, abs=0.002)

@@ -1,6 +1,5 @@
 """Opening a file safely, and saying why when it cannot be opened."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +10,8 @@ from av.stream import Disposition
 from av.video.stream import VideoStream
 
 from ..errors import VideoError
+from .decoder import Decoder, decoder_options
+from .limits import Limits
 
 # Formats that hold their own pictures. Playlists (concat, hls, dash) name other files or
 # addresses, and nothing but leaving them off this list stops FFmpeg from following them.
@@ -20,9 +21,6 @@ VIDEO_FORMATS = (
     "apv,cavsvideo,avs2,avs3,dhav,hxvs,ifv,nsv,nuv,cine,ser,bink,smk,flic,roq,pmp,ty"
 )
 SOUND_FORMATS = "mp3,wav,flac,aac,aiff"  # opened only to say that they hold no video
-
-# Two more than FFmpeg would start, so that it has work in hand while the caller is busy.
-DECODER_THREADS = min((os.cpu_count() or 1) + 3, 16)
 
 VIDEO_SUFFIXES = frozenset(
     ".264 .265 .3g2 .3gp .apng .asf .avi .dav .divx .dv .f4v .flv .gif .h264 .h265 .hevc .ivf .m2t "  # noqa: SIM905
@@ -43,14 +41,23 @@ def find_videos(folder: Path) -> list[Path]:
 
 
 @contextmanager
-def open_video(path: Path, name: str) -> Iterator[tuple[InputContainer, VideoStream]]:
-    """Open a file's moving picture for threaded decoding. `path` must be absolute."""
+def open_video(
+    path: Path, name: str, limits: Limits, *, may_decode: bool = True
+) -> Iterator[tuple[InputContainer, Decoder]]:
+    """Open a file's moving picture. `path` must be absolute.
+
+    FFmpeg learns about a file by decoding its first frames, unless `may_decode` is false.
+    """
+    allowed = {"format_whitelist": f"{VIDEO_FORMATS},{SOUND_FORMATS}"}
+    if not may_decode:
+        allowed["codec_whitelist"] = "none"
     try:
         if not path.is_file():
             raise VideoError(f"{name}: {'not a file' if path.exists() else 'no such file'}")
         container = av.open(
             str(path),
-            container_options={"format_whitelist": f"{VIDEO_FORMATS},{SOUND_FORMATS}"},
+            options=decoder_options(limits),
+            container_options=allowed,
             metadata_errors="replace",
         )
     except PermissionError as error:
@@ -60,9 +67,7 @@ def open_video(path: Path, name: str) -> Iterator[tuple[InputContainer, VideoStr
     except OSError as error:
         raise VideoError(f"{name}: {error.strerror}") from error
     with container:
-        streams = [
-            s for s in container.streams.video if not s.disposition & Disposition.attached_pic
-        ]
+        streams = moving_pictures(container)
         if not streams:
             only = ", only sound" if container.streams.audio else ""
             raise VideoError(f"{name}: it has no video stream{only}")
@@ -70,11 +75,15 @@ def open_video(path: Path, name: str) -> Iterator[tuple[InputContainer, VideoStr
         stream = next((s for s in streams if s is best), streams[0])
         if not stream.codec_context:
             raise VideoError(f"{name}: its video codec is not supported")
-        stream.thread_type, stream.thread_count = "AUTO", DECODER_THREADS
         try:
-            yield container, stream
+            yield container, Decoder(stream, name, limits)
         except av.FFmpegError as error:
             raise VideoError(f"{name}: damaged beyond reading ({error.strerror})") from error
+
+
+def moving_pictures(container: InputContainer) -> list[VideoStream]:
+    """List the video streams that are not cover art."""
+    return [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
 
 
 def _why_unopenable(path: Path) -> str:

@@ -1,6 +1,7 @@
 """Decoding a stream from its start, noting all that later seeks and times rely on."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
@@ -12,6 +13,7 @@ from av.container import InputContainer
 from av.video.frame import PictureType
 from av.video.stream import VideoStream
 
+from .decoder import Decoder
 from .timeline import USUAL_INTERVAL_SECONDS, Timeline, display_times, usual_interval
 
 # These state their length, so a file that holds less was cut off. A broadcast may stop anywhere.
@@ -40,8 +42,7 @@ class Log:
         return ascending and len(known) == len(self.pts) and not self.damaged
 
     def timeline(self, container: InputContainer) -> Timeline:
-        is_broadcast = bool(container.format.flags & CLOCK_MAY_RESTART)
-        times = display_times(np.array(self.clock), is_broadcast=is_broadcast)
+        times = display_times(np.array(self.clock), is_broadcast=is_broadcast(container))
         duration, stated = times[-1] + self.last_frame_seconds, stated_seconds(container) or 0
         if self.last_frame_seconds > 2 * usual_interval(times) and stated > times[-1]:
             duration = min(duration, stated)  # among B-frames, it may get another frame's pause
@@ -65,6 +66,14 @@ class Log:
         return self.data_end_seconds < stated - slack
 
 
+def is_broadcast(container: InputContainer) -> bool:
+    return bool(container.format.flags & CLOCK_MAY_RESTART)
+
+
+def nominal_interval(stream: VideoStream) -> float:
+    return float(1 / stream.guessed_rate) if stream.guessed_rate else USUAL_INTERVAL_SECONDS
+
+
 def stated_seconds(container: InputContainer) -> float | None:
     return container.duration / av.time_base if container.duration else None
 
@@ -75,14 +84,12 @@ def _stated_asf_bytes(path: Path) -> int:
     return int.from_bytes(properties[24:32], "little")  # after their own size and the file's id
 
 
-def decode_all(container: InputContainer, stream: VideoStream, log: Log) -> Iterator[av.VideoFrame]:
+def decode_all(container: InputContainer, decoder: Decoder, log: Log) -> Iterator[av.VideoFrame]:
     """Yield every frame in display order, riding through damage as a player does."""
-    tick = float(stream.time_base or 0)
-    nominal = float(1 / stream.guessed_rate) if stream.guessed_rate else USUAL_INTERVAL_SECONDS
-    for packet in _packets(container, stream, log):
-        try:
-            frames = stream.decode(packet)
-        except av.FFmpegError:
+    tick, nominal = float(decoder.stream.time_base or 0), nominal_interval(decoder.stream)
+    for packet in _logged_packets(container, decoder.stream, log):
+        frames = decoder.decode(packet)
+        if frames is None:
             log.damaged.add(len(log.pts))
             continue
         for frame in frames:
@@ -99,22 +106,23 @@ def decode_all(container: InputContainer, stream: VideoStream, log: Log) -> Iter
             yield frame
 
 
-def _packets(
+def packets(container: InputContainer) -> Iterator["av.Packet[Any]"]:
+    """Yield the packets of all streams."""
+    with suppress(IndexError):  # PyAV's, at the very end, if a stream appeared after the header
+        yield from (packet for packet in container.demux() if packet.size)
+
+
+def _logged_packets(
     container: InputContainer, stream: VideoStream, log: Log
 ) -> Iterator["av.Packet[Any] | None"]:
     """Yield the stream's packets, then None to drain the decoder."""
-    try:
-        for packet in container.demux():  # all streams, as the sound may outlast the picture
-            if not packet.size:
-                continue
-            if (start := packet.pts or packet.dts) is not None:
-                end = (start + (packet.duration or 0)) * float(packet.time_base)
-                log.data_end_seconds = max(log.data_end_seconds, end)
-            log.last_packet_is_partial = packet.is_corrupt
-            if packet.stream_index == stream.index:
-                if packet.is_corrupt:
-                    log.damaged.add(len(log.pts))
-                yield packet
-    except IndexError:  # PyAV's, at the very end, if a stream appeared after the header
-        pass
+    for packet in packets(container):  # all streams, as the sound may outlast the picture
+        if (start := packet.pts or packet.dts) is not None:
+            end = (start + (packet.duration or 0)) * float(packet.time_base)
+            log.data_end_seconds = max(log.data_end_seconds, end)
+        log.last_packet_is_partial = packet.is_corrupt
+        if packet.stream_index == stream.index:
+            if packet.is_corrupt:
+                log.damaged.add(len(log.pts))
+            yield packet
     yield None

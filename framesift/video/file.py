@@ -2,16 +2,20 @@
 
 import os
 from collections.abc import Generator, Iterable
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from functools import cached_property
 from pathlib import Path
+
+from av.container import InputContainer
 
 from ..errors import VideoError
 from ..progress import report
 from .container import open_video
+from .decoder import Decoder
 from .decoding import Log, decode_all, stated_seconds
 from .limits import NO_LIMITS, Limits
 from .picture import DecodedFrame, Orientation, Renderer
+from .screening import screen
 from .seeking import Seeker
 from .source import Frame, Header
 from .timeline import Timeline
@@ -27,22 +31,23 @@ class VideoFile:
         self.path = Path(path).absolute()  # FFmpeg takes "take1:a.mp4" for a protocol
         self.name = self.path.name
         self.limits = limits
+        self._is_screened = limits == NO_LIMITS
         self._read: tuple[Log, Timeline] | None = None
         self._version_read = (0, 0)
         self._orientation = Orientation()  # the first frame's: later ones may not repeat it
 
     @cached_property
     def header(self) -> Header:
-        with open_video(self.path, self.name) as (container, stream):
-            self.limits.check_length(self.name, stated_seconds(container) or 0, stream.frames)
-            self.limits.check_size(self.name, (stream.width, stream.height))
+        with self._open() as (container, decoder):
+            stream = decoder.stream
             stream.thread_type = "SLICE"  # frame threads would decode several to give one
-            first = next(decode_all(container, stream, Log()), None)
+            first = next(decode_all(container, decoder, Log()), None)
             if first is None:
                 raise VideoError(f"{self.name}: {NO_FRAMES}")
             seconds = stated_seconds(container)
             estimate = round((seconds or 0) * (stream.average_rate or stream.guessed_rate or 0))
             renderer = Renderer(self.name, Orientation.of(first), stream.sample_aspect_ratio)
+            self.limits.check(self.name, size=renderer.size(first))
             return Header(
                 size=renderer.size(first),
                 seconds=seconds,
@@ -58,13 +63,14 @@ class VideoFile:
 
     def frames(self) -> Generator[Frame]:
         log, renderer = Log(), None
-        with open_video(self.path, self.name) as (container, stream):
-            for frame in decode_all(container, stream, log):
+        with self._open() as (container, decoder):
+            for frame in decode_all(container, decoder, log):
                 if renderer is None:
                     self._orientation = Orientation.of(frame)
-                    renderer = Renderer(self.name, self._orientation, stream.sample_aspect_ratio)
-                self.limits.check_size(self.name, renderer.size(frame))
-                self.limits.check_length(self.name, 0, len(log.pts))
+                    renderer = Renderer(
+                        self.name, self._orientation, decoder.stream.sample_aspect_ratio
+                    )
+                self.limits.check(self.name, frames=len(log.pts), size=renderer.size(frame))
                 yield DecodedFrame(frame, renderer, log.clock[-1])
             if log.ended_early(container):
                 raise VideoError(
@@ -73,7 +79,9 @@ class VideoFile:
                 )
             if not log.pts:
                 raise VideoError(f"{self.name}: {NO_FRAMES}")
-            self._read, self._version_read = (log, log.timeline(container)), self._version()
+            timeline = log.timeline(container)
+            self.limits.check(self.name, seconds=timeline.duration)
+            self._read, self._version_read = (log, timeline), self._version()
 
     def frames_at(self, indices: Iterable[int]) -> Generator[Frame]:
         wanted = [int(index) for index in indices]
@@ -82,13 +90,21 @@ class VideoFile:
             raise VideoError(f"{self.name}: {CHANGED}")
         found = 0
         if log.allows_seeking():
-            with open_video(self.path, self.name) as (container, stream):
-                renderer = Renderer(self.name, self._orientation, stream.sample_aspect_ratio)
-                for frame in Seeker(container, stream, log).find(wanted):
+            with self._open() as (container, decoder):
+                renderer = Renderer(
+                    self.name, self._orientation, decoder.stream.sample_aspect_ratio
+                )
+                for frame in Seeker(container, decoder.stream, log).find(wanted):
                     yield DecodedFrame(frame, renderer, log.clock[wanted[found]])
                     found += 1
         if found < len(wanted):
             yield from self._count_to(wanted[found:], log)
+
+    def _open(self) -> AbstractContextManager[tuple[InputContainer, Decoder]]:
+        if not self._is_screened:
+            screen(self.path, self.name, self.limits)
+            self._is_screened = True
+        return open_video(self.path, self.name, self.limits)
 
     def _count_to(self, indices: list[int], log: Log) -> Generator[Frame]:
         """Find frames the slow, sure way: by counting from the start."""

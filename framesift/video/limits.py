@@ -1,4 +1,4 @@
-"""Refusing a video that is more work than its caller allows."""
+"""The most work that a caller allows a video to be."""
 
 from dataclasses import dataclass
 
@@ -14,19 +14,19 @@ class Limits:
     max_pixels: int | None = None
     max_frames: int | None = None
 
-    def check_length(self, name: str, seconds: float, frames: int) -> None:
+    def check(self, name: str, *, seconds: float = 0, frames: int = 0, size: Size = (0, 0)) -> None:
+        """Raise a VideoError that names the limit, if one of these is past it."""
         if self.max_seconds is not None and seconds > self.max_seconds:
-            raise VideoError(
-                f"{name}: it is longer than the limit of {self.max_seconds:,g} seconds"
-            )
+            limit = f"{self.max_seconds:,g} seconds"
+            raise VideoError(f"{name}: it is longer than the limit of {limit}")
         if self.max_frames is not None and frames > self.max_frames:
             raise VideoError(f"{name}: it has more than the limit of {self.max_frames:,} frames")
-
-    def check_size(self, name: str, size: Size) -> None:
         if self.max_pixels is not None and size[0] * size[1] > self.max_pixels:
-            raise VideoError(
-                f"{name}: its frames are larger than the limit of {self.max_pixels:,} pixels"
-            )
+            raise self.too_large(name)
+
+    def too_large(self, name: str) -> VideoError:
+        limit = f"{self.max_pixels:,} pixels"
+        return VideoError(f"{name}: its frames are larger than the limit of {limit}")
 
 
 NO_LIMITS = Limits()

@@ -1,0 +1,84 @@
+"""Refusing a file that is past a limit, in far less time than decoding it would take."""
+
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+from av.container import InputContainer
+from av.video.stream import VideoStream
+
+from ..progress import report
+from .container import moving_pictures, open_video
+from .decoder import Decoder
+from .decoding import is_broadcast, nominal_interval, packets, stated_seconds
+from .limits import Limits
+from .timeline import display_times
+
+PROBED_FRAMES = 20  # the most that FFmpeg decodes of a stream while it opens a file
+PROBED_BYTES = 5_000_000  # and the most that it reads
+FULL_SIZE_STREAMS = 4  # a panorama has two, and a broadcast has several smaller ones
+FORMATS_WITH_A_STREAM_LIST = {"mov", "matroska", "avi"}
+
+
+def screen(path: Path, name: str, limits: Limits) -> None:
+    """Check what a file claims, then what its packets hold, as the claim may be absent or false."""
+    with open_video(path, name, limits, may_decode=False) as (container, decoder):
+        stated = None if is_broadcast(container) else stated_seconds(container)  # only a guess
+        limits.check(name, seconds=stated or 0, frames=decoder.stream.frames)
+        if limits.max_pixels is not None:
+            _check_first_frames(container, name, limits)
+    if limits.max_seconds is not None or limits.max_frames is not None:
+        with open_video(path, name, limits) as (container, decoder):
+            _check_packets(container, decoder.stream, name, limits)
+
+
+def _check_first_frames(container: InputContainer, name: str, limits: Limits) -> None:
+    """Try the frames that an ordinary opening decodes. It caps only streams listed in a header."""
+    streams = [stream for stream in moving_pictures(container) if stream.codec_context]
+    decoders = {stream.index: Decoder(stream, name, limits) for stream in streams}
+
+    def check_together() -> None:
+        area = sum(stream.codec_context.width * stream.codec_context.height for stream in streams)
+        limits.check(name, size=(area // FULL_SIZE_STREAMS, 1))
+
+    check_together()
+    if container.format.name.partition(",")[0] in FORMATS_WITH_A_STREAM_LIST:
+        return
+    for stream in streams:
+        stream.thread_type = "SLICE"  # frame threads would hold back a refusal
+    decoded: Counter[int] = Counter()
+    read_bytes = 0
+    for packet in packets(container):
+        report("Checking", 0, None)
+        read_bytes += packet.size
+        if packet.stream_index in decoders:
+            decoded[packet.stream_index] += len(decoders[packet.stream_index].decode(packet) or [])
+            check_together()
+            if decoded[packet.stream_index] > PROBED_FRAMES:
+                del decoders[packet.stream_index]
+        if not decoders or read_bytes > PROBED_BYTES:
+            break
+
+
+def _check_packets(
+    container: InputContainer, stream: VideoStream, name: str, limits: Limits
+) -> None:
+    tick, interval = float(stream.time_base or 0), nominal_interval(stream)
+    clock: list[float] = []
+
+    def check_seconds() -> None:
+        times = display_times(np.array(clock or [0.0]), is_broadcast=is_broadcast(container))
+        limits.check(name, seconds=times[-1])
+
+    for packet in packets(container):
+        if packet.stream_index != stream.index:
+            continue
+        if packet.dts is not None:
+            clock.append(packet.dts * tick)
+        else:
+            clock.append(clock[-1] + interval if clock else (packet.pts or 0) * tick)
+        limits.check(name, frames=len(clock))
+        report("Checking", len(clock), stream.frames or None)
+        if len(clock).bit_count() == 1:  # at each doubling, which keeps the sorting cheap
+            check_seconds()
+    check_seconds()

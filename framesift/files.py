@@ -1,9 +1,13 @@
-"""Writing a file whole or not at all."""
+"""Where the bundled files are, and writing a file whole or not at all."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parent
+# A wheel carries the assets inside the package. A checkout has them beside it.
+ASSETS = PACKAGE / "assets" if (PACKAGE / "assets").is_dir() else PACKAGE.parent / "assets"
 
 
 @contextmanager

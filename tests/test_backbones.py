@@ -1,10 +1,13 @@
 import pickle
 import shutil
 import threading
+from string import ascii_lowercase
 
 import numpy as np
 import pytest
+import torch
 from huggingface_hub import snapshot_download
+from transformers import CLIPConfig, CLIPImageProcessor, CLIPModel, CLIPProcessor, CLIPTokenizer
 
 from framesift import BACKBONES, ModelError, Video
 from framesift.backbones import Embedder, embed, input_size, networks, unit_length
@@ -23,6 +26,41 @@ def counting_embedder(sizes, before=lambda: None):
         return unit_length(frames.mean(axis=(1, 2)) + 1)
 
     return Embedder(fake, batch_bytes=10 * 128 * 128 * 3)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def tiny_longclip(tmp_path_factory):
+    """A random model of Long-CLIP's class, whose config claims CLIP's usual 77 positions."""
+    folder = tmp_path_factory.mktemp("longclip")
+    letters = [*ascii_lowercase, *(f"{letter}</w>" for letter in ascii_lowercase)]
+    vocabulary = {
+        token: n for n, token in enumerate([*letters, "<|startoftext|>", "<|endoftext|>"])
+    }
+    tokenizer = CLIPTokenizer(vocab=vocabulary, merges=[])
+    tiny = {
+        "hidden_size": 32,
+        "intermediate_size": 32,
+        "num_hidden_layers": 1,
+        "num_attention_heads": 2,
+    }
+    ids = {"vocab_size": 54, "bos_token_id": 52, "eos_token_id": 53, "pad_token_id": 53}
+    text = {**tiny, **ids, "max_position_embeddings": 248}
+    torch.manual_seed(0)
+    model = CLIPModel(CLIPConfig(text_config=text, vision_config=tiny, projection_dim=16))
+    model.config.text_config.max_position_embeddings = 77
+    model.save_pretrained(folder)
+    CLIPProcessor(CLIPImageProcessor(), tokenizer).save_pretrained(folder)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FRAMESIFT_LONGCLIP_WEIGHTS", str(folder))
+        yield
+
+
+def test_longclip_reads_248_tokens_and_ignores_the_rest():
+    short, other, long, longer = embed(
+        "longclip", ["a " * 200 + "b", "a " * 200 + "c", "a " * 300 + "b", "a " * 300 + "c"]
+    )
+    assert not np.array_equal(short, other) and np.array_equal(long, longer)
+    assert Video(CLIP).features("longclip", [0]).shape == (1, len(short))
 
 
 @pytest.mark.parametrize("backbone", BACKBONES)

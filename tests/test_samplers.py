@@ -5,27 +5,31 @@ import dataclasses
 import numpy as np
 import pytest
 
-from framesift import SAMPLERS, Video, select
-from framesift.backbones import Embedder, unit_length
+from framesift import SAMPLERS, Selection, Video, select
 from framesift.selectors import InfoShot, Sift, configure
 
 from .barcode import AWKWARD
 from .clips import pan, texture
+from .colours import COLOUR_EMBEDDER
 
-pytestmark = pytest.mark.parametrize(
-    "sampler",
-    [*SAMPLERS, Sift(backbone="resnet18"), InfoShot(backbone="hsv"), InfoShot(analysis_fps=2)],
-    ids=str,
-)
+VARIANTS = [
+    Sift(backbone="resnet18"),
+    Sift(query=""),
+    Sift(backbone="siglip", query=""),
+    InfoShot(backbone="hsv"),
+    InfoShot(analysis_fps=2),
+]
 
 
-def pixel_features(backbone, frames):
-    return unit_length(frames[:, ::32, ::32].reshape(len(frames), -1) + 1.0)
+@pytest.fixture(params=[*SAMPLERS, *VARIANTS], ids=str)
+def sampler(request):
+    sampler = configure(request.param)
+    return configure(sampler, query="red") if sampler.needs_query else sampler
 
 
 def video(source, fps=24):
     times = np.arange(len(source)) / fps if isinstance(source, list) else None
-    return Video(source, times=times, embedder=Embedder(pixel_features, batch_bytes=2**22))
+    return Video(source, times=times, embedder=COLOUR_EMBEDDER)
 
 
 VIDEOS = {
@@ -53,14 +57,13 @@ def test_exactly_k_distinct_frames_and_the_same_each_time(sampler, kind):
         assert picks.times == first.timeline.times[picks.indices].tolist()
         assert all(picks.reasons)
         assert picks.picks == select(second, k=k, sampler=sampler).picks
-        assert picks.sampler == configure(sampler)
-        if picks.curve:
+        assert picks.sampler == sampler
+        if sampler.name != "uniform":
             assert len(picks.curve.indices) == len(picks.curve.values)
             assert np.isfinite(picks.curve.values).all()
 
 
 def test_it_describes_itself_and_is_frozen(sampler):
-    sampler = configure(sampler)
     assert SAMPLERS[sampler.name] is type(sampler)
     assert sampler.title and sampler.source and sampler.description.count(". ") == 1
     with pytest.raises(dataclasses.FrozenInstanceError):
@@ -68,18 +71,24 @@ def test_it_describes_itself_and_is_frozen(sampler):
 
 
 def test_it_embeds_no_more_frames_than_it_says(sampler):
-    clip, sampler = VIDEOS["three shots"](), configure(sampler)
+    clip = VIDEOS["three shots"]()
     select(clip, k=3, sampler=sampler)
-    backbone = sampler.backbone_name
-    embedded = clip.feature_store(backbone).known.sum() if backbone else 0
+    network = sampler.network_name
+    embedded = clip.feature_store(network).known.sum() if network else 0
     assert embedded <= sampler.frames_to_embed(clip, 3)
 
 
 def test_options_outside_their_bounds_are_refused(sampler):
-    sampler = configure(sampler)
     for name, option in sampler.options().items():
         for value in option.high + 1, "1", float("nan"):
             with pytest.raises(ValueError, match=f"{name} must be"):
                 sampler.with_options({name: value})
     with pytest.raises(ValueError, match="takes no colour"):
         sampler.with_options({"colour": "red"})
+
+
+def test_a_saved_selection_opens_with_its_sampler(sampler, tmp_path):
+    clip = VIDEOS["three shots"]()
+    picks = select(clip, k=3, sampler=sampler)
+    picks.save(tmp_path)
+    assert Selection.load(tmp_path, video=clip) == picks

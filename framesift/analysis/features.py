@@ -4,7 +4,7 @@ from contextlib import closing
 
 import numpy as np
 
-from ..backbones import BACKBONES, Embedder, Features, input_size
+from ..backbones import NETWORKS, Embedder, Features, input_size
 from ..batches import batches_ahead
 from ..progress import report
 from ..video import Indices, Source
@@ -27,7 +27,7 @@ class FeatureStore:
     def embed_missing(self, indices: Indices, source: Source, embedder: Embedder) -> None:
         """Embed those of `indices` that are not known, decoding one batch ahead."""
         missing = np.unique(indices[~self.known[indices]])
-        listed = BACKBONES.get(self.backbone)
+        listed = NETWORKS.get(self.backbone)
         stage = f"Running {listed.title if listed else self.backbone}"
         done = 0
         report(stage, done, len(missing))

@@ -7,14 +7,24 @@ from contextlib import AbstractContextManager, closing
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
-from ..backbones import HSV, Embedder, Features, unit_length
+from ..backbones import HSV, TRANSNET, Embedder, Features, unit_length
 from ..progress import holding, report
-from ..video import FramesInMemory, Source, Timeline, VideoFile, fit_area
+from ..video import (
+    NO_LIMITS,
+    FramesInMemory,
+    Indices,
+    Limits,
+    Source,
+    Timeline,
+    VideoFile,
+    fit_area,
+)
 from .features import FeatureStore
 from .scan import Scan, scan
+from .transitions import score_transitions
 
 
 class Video:
@@ -30,10 +40,11 @@ class Video:
         *,
         times: ArrayLike | None = None,
         embedder: Embedder | None = None,
+        limits: Limits = NO_LIMITS,
     ) -> None:
         self.source: Source
         if isinstance(source, str | os.PathLike) and times is None:
-            self.source = VideoFile(source)
+            self.source = VideoFile(source, limits=limits)
         elif times is not None and not isinstance(source, str | os.PathLike):
             self.source = FramesInMemory(source, times)  # type: ignore[arg-type]
         else:
@@ -43,6 +54,7 @@ class Video:
         self.embedder = embedder or Embedder()
         self._scan: Scan | None = None
         self._stores: dict[str, FeatureStore] = {}
+        self._last_query: dict[str, tuple[str, Features]] = {}
         self._locks: dict[str, threading.Lock] = {}
 
     def __repr__(self) -> str:
@@ -70,6 +82,20 @@ class Video:
             with self._turn(backbone):
                 store.embed_missing(wanted, self.source, self.embedder)
         return store.vectors if indices is None else store.vectors[wanted]
+
+    def relevance(self, backbone: str, query: str, indices: Indices) -> NDArray[np.float32]:
+        """Return each of these frames' cosine with a text."""
+        last = self._last_query.get(backbone)
+        if last is None or last[0] != query:
+            last = self._last_query[backbone] = query, self.embedder.embed(backbone, [query])[0]
+        return self.features(backbone, indices) @ last[1]
+
+    def transitions(self) -> NDArray[np.float32]:
+        """Return TransNet V2's log-odds, for every frame, that one shot gives way to another."""
+        store = self.feature_store(TRANSNET)
+        with self._turn(TRANSNET):
+            score_transitions(store, self.source, self.embedder)
+        return store.vectors[:, 0]
 
     def has_features(self, backbone: str) -> bool:
         """Say whether every frame's features are at hand, at no further cost."""

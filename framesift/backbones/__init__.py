@@ -1,6 +1,16 @@
-"""Frames in, unit vectors out. Only `networks` imports torch, and only when one is used."""
+"""Frames in, unit vectors out. Torch is imported only when a network is used."""
 
-from .catalogue import BACKBONES, HSV, Backbone, model_of
+from .catalogue import (
+    BACKBONES,
+    HSV,
+    NETWORKS,
+    SIGLIP,
+    TRANSNET,
+    TRANSNET_WINDOW,
+    Backbone,
+    may_read_text,
+    model_of,
+)
 from .embedder import Embedder, embed, input_size, warm_up
 from .hsv import hsv_histograms
 from .vectors import Features, best_likeness, unit_length
@@ -8,6 +18,10 @@ from .vectors import Features, best_likeness, unit_length
 __all__ = [
     "BACKBONES",
     "HSV",
+    "NETWORKS",
+    "SIGLIP",
+    "TRANSNET",
+    "TRANSNET_WINDOW",
     "Backbone",
     "Embedder",
     "Features",
@@ -15,6 +29,7 @@ __all__ = [
     "embed",
     "hsv_histograms",
     "input_size",
+    "may_read_text",
     "model_of",
     "unit_length",
     "warm_up",

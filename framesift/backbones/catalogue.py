@@ -1,7 +1,9 @@
-"""The backbones that have a short name."""
+"""The networks that have a short name."""
 
 import os
 from dataclasses import dataclass
+
+from ..video import Size
 
 
 @dataclass(frozen=True)
@@ -11,26 +13,49 @@ class Backbone:
     title: str
     description: str
     model: str | None = None  # on the Hugging Face Hub; None needs no network
-    side: int = 224  # of the square that the whole frame is squashed to
+    size: Size = (224, 224)  # that the whole frame is squashed to
+    reads_text: bool = False
 
 
-HSV = "hsv"
+HSV, SIGLIP, LONGCLIP, TRANSNET = "hsv", "siglip", "longclip", "transnet"
 BACKBONES = {
     HSV: Backbone("Colour histogram", "Colours alone. Free, but blind to shape."),
     "resnet18": Backbone(
-        "ResNet-18", "A small network on small frames: the quick one.", "timm/resnet18.a1_in1k", 128
+        "ResNet-18",
+        "A small network on small frames: the quick one.",
+        "timm/resnet18.a1_in1k",
+        (128, 128),
     ),
     "resnet50": Backbone("ResNet-50", "The InfoShot paper's choice.", "timm/resnet50.a1_in1k"),
-    "siglip": Backbone("SigLIP", "Knows text as well as pictures. Slow.", "timm/ViT-B-16-SigLIP"),
+    SIGLIP: Backbone(
+        "SigLIP", "Knows text as well as pictures. Slow.", "timm/ViT-B-16-SigLIP", reads_text=True
+    ),
+    LONGCLIP: Backbone(
+        "Long-CLIP",
+        "The LFS paper's choice. Reads long text. Slowest.",
+        "zer0int/LongCLIP-L-Diffusers",
+        reads_text=True,
+    ),
 }
+NETWORKS = {name: backbone for name, backbone in BACKBONES.items() if backbone.model} | {
+    TRANSNET: Backbone("TransNet V2", "Scores shot transitions.", "Sn4kehead/TransNetV2", (48, 27))
+}
+TRANSNET_WINDOW = 100  # frames that it sees at once, of which it scores the middle half
 
 
-def weights_setting(backbone: str) -> str:
-    """Name the environment variable that points a listed backbone at a local folder."""
-    return f"FRAMESIFT_{backbone.upper()}_WEIGHTS"
+def weights_setting(network: str) -> str:
+    """Name the environment variable that points a listed network at a local copy."""
+    return f"FRAMESIFT_{network.upper()}_WEIGHTS"
 
 
-def model_of(backbone: str) -> str | None:
-    """Return the model or folder that a backbone's name stands for."""
-    listed = BACKBONES.get(backbone)
-    return (os.environ.get(weights_setting(backbone)) or listed.model) if listed else backbone
+def model_of(network: str) -> str | None:
+    """Return the model, folder or file that a name stands for."""
+    if listed := NETWORKS.get(network):
+        return os.environ.get(weights_setting(network)) or listed.model
+    return None if network == HSV else network
+
+
+def may_read_text(backbone: str) -> bool:
+    """Say whether a query can be tried on it. An unlisted model tells only once it is loaded."""
+    listed = BACKBONES.get(backbone) or NETWORKS.get(backbone)
+    return listed is None or listed.reads_text

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..video import Pixels, Size
-from .catalogue import BACKBONES, HSV
+from .catalogue import HSV, NETWORKS
 from .vectors import Features
 
 
@@ -26,8 +26,8 @@ def warm_up(backbone: str) -> None:
 
 def input_size(backbone: str) -> Size:
     """Return the size at which a backbone takes frames."""
-    if listed := BACKBONES.get(backbone):
-        return listed.side, listed.side
+    if listed := NETWORKS.get(backbone):
+        return listed.size
     from .networks import load_network
 
     return load_network(backbone).size
@@ -42,6 +42,6 @@ class Embedder:
 
     def batch_frames(self, size: Size) -> int:
         """Return how many frames of this size to send in one call."""
-        from .networks import local_batch_bytes
+        from .encoder import local_batch_bytes
 
         return max(1, (self.batch_bytes or local_batch_bytes()) // (size[0] * size[1] * 3))

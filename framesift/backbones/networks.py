@@ -1,11 +1,11 @@
-"""Loading and running timm and open_clip models."""
+"""Loading networks: from timm, open_clip and transformers, and TransNet V2."""
 
 import json
+import pickle
 import threading
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import timm
 import torch
@@ -13,83 +13,61 @@ from huggingface_hub import snapshot_download
 from huggingface_hub.errors import HFValidationError
 from timm.data.config import resolve_model_data_config
 from timm.layers.helpers import to_2tuple
-from torch import nn
 from torch.fx.experimental.optimization import fuse
 
-from ..devices import fast_dtype, find_device
+from ..devices import find_device
 from ..errors import ModelError
-from ..video import Pixels, Size
-from .catalogue import BACKBONES, model_of, weights_setting
-from .vectors import Features, unit_length
+from .catalogue import BACKBONES, LONGCLIP, NETWORKS, TRANSNET, model_of, weights_setting
+from .encoder import Encoder, place
+from .transnet import WEIGHTS_FILE, TransNet, load_transnet
 
 CONFIG_FILES = ["*.json", "*.model", "*.txt"]  # with the tokenizer
+LOADING_ERRORS = (
+    OSError,
+    EOFError,
+    RuntimeError,
+    json.JSONDecodeError,
+    pickle.UnpicklingError,
+    HFValidationError,
+)
+LONGCLIP_TOKENS = 248
 
 _loading = threading.Lock()
 
 
-def local_batch_bytes() -> int:
-    """Return the bytes of frames to run at once: 8 or 128 frames of 224 px."""
-    return (8 if find_device().type == "cpu" else 128) * 224 * 224 * 3
-
-
-@dataclass
-class Network:
-    """A picture encoder, with the text encoder that shares its space if it has one."""
-
-    name: str
-    pictures: nn.Module
-    size: Size
-    mean: tuple[float, ...]
-    std: tuple[float, ...]
-    encode_texts: Callable[[list[str]], torch.Tensor] | None = None
-
-    @torch.inference_mode()
-    def embed_frames(self, frames: Pixels) -> Features:
-        weight = next(self.pictures.parameters())
-        mean, std = (255 * torch.tensor(v, device=weight.device) for v in (self.mean, self.std))
-        batches = torch.from_numpy(frames).split(max(1, local_batch_bytes() // frames[0].nbytes))
-        try:
-            # Permuting leaves the channels last in memory, the layout that convolutions want.
-            inputs = (((b.to(weight.device) - mean) / std).permute(0, 3, 1, 2) for b in batches)
-            vectors = torch.cat([self.pictures(batch.to(weight.dtype)) for batch in inputs])
-        except torch.OutOfMemoryError as error:
-            raise ModelError(f"{self.name} ran out of memory; choose a smaller backbone") from error
-        return unit_length(vectors.float().cpu().numpy())
-
-    @torch.inference_mode()
-    def embed_texts(self, texts: list[str]) -> Features:
-        if self.encode_texts is None:
-            raise ValueError(f"backbone must read text, as siglip does; {self.name!r} does not")
-        return unit_length(self.encode_texts(texts).float().cpu().numpy())
-
-
-def load_network(backbone: str) -> Network:
-    """Load a listed backbone, a timm or open_clip model, or a folder that holds one. Once."""
+def load_network(name: str) -> Encoder | TransNet:
+    """Load a listed network, a timm or open_clip model, or a folder that holds one. Once."""
     with _loading:
-        return _load(backbone)
+        return _load(name)
 
 
 @cache
-def _load(backbone: str) -> Network:
-    listed = BACKBONES.get(backbone)
-    setting = weights_setting(backbone)
-    if (model := model_of(backbone)) is None:
-        raise ValueError(f"backbone {backbone!r} is not a network")
+def _load(name: str) -> Encoder | TransNet:
+    if (model := model_of(name)) is None:
+        raise ValueError(f"backbone {name!r} is not a network")
     try:
-        network = _load_by_name(model)
-    except (OSError, RuntimeError, json.JSONDecodeError, HFValidationError) as error:
-        remedy = f"set {setting} to its folder" if listed else "give its folder as the backbone"
+        if name == TRANSNET:
+            return load_transnet(model)
+        encoder = _load_longclip(model) if name == LONGCLIP else _load_by_name(model)
+    except LOADING_ERRORS as error:
         cause = str(error).strip().partition("\n")[0]
-        raise ModelError(
-            f"backbone {model} could not be loaded ({cause}). "
-            f"To use a local copy, download the model's files and {remedy}"
-        ) from error
-    if listed:
-        network.size = listed.side, listed.side
-    return network
+        raise ModelError(f"{model} could not be loaded ({cause}). {_remedy(name)}") from error
+    if listed := NETWORKS.get(name):
+        encoder.size = listed.size
+    return encoder
 
 
-def _load_by_name(model: str) -> Network:
+def _remedy(name: str) -> str:
+    if name not in NETWORKS:
+        return "To use a local copy, download the model's files and give its folder as the backbone"
+    what, kind = (WEIGHTS_FILE, "file") if name == TRANSNET else ("the files", "folder")
+    return (
+        f"To use a local copy, download {what} of {NETWORKS[name].model} from the Hugging Face "
+        f"Hub, and set {weights_setting(name)} to the {kind}"
+    )
+
+
+def _load_by_name(model: str) -> Encoder:
     if Path(model).is_dir():
         name, folder = f"local-dir:{model}", model
     elif timm.is_model(model.removeprefix("timm/")):
@@ -121,33 +99,51 @@ def _open_clip_entry(model: str) -> tuple[str, str]:
     return name.removesuffix("-quickgelu") + ("-quickgelu" if needs_quick_gelu else ""), tag
 
 
-def _place(model: nn.Module) -> nn.Module:
-    device = find_device()
-    return model.eval().requires_grad_(False).to(fast_dtype(device)).to(device)
-
-
-def _load_timm(name: str) -> Network:
+def _load_timm(name: str) -> Encoder:
     model = timm.create_model(name, pretrained=True, num_classes=0).eval()
     config = resolve_model_data_config(model)
     if isinstance(model, timm.models.ResNet):
         model = fuse(model)  # folds batch norm into the convolutions: a third quicker on CPU
-    model = _place(model.to(memory_format=torch.channels_last))
+    model = place(model.to(memory_format=torch.channels_last))
     _, height, width = config["input_size"]
-    return Network(name, model, (width, height), config["mean"], config["std"])
+    return Encoder(name, model, (width, height), config["mean"], config["std"])
 
 
-def _load_open_clip(name: str, *, tokenizer: str, tag: str | None = None) -> Network:
+def _load_open_clip(name: str, *, tokenizer: str, tag: str | None = None) -> Encoder:
     import open_clip
 
     model = open_clip.create_model(name, pretrained=tag, require_pretrained=True)
     config = open_clip.get_model_preprocess_cfg(model)
     height, width = to_2tuple(config["size"])
     get_tokenizer = cache(open_clip.get_tokenizer)  # slow to load, and frames do not need it
-    _place(model)
+    place(model)
 
     def encode_texts(texts: list[str]) -> torch.Tensor:
         tokens = get_tokenizer(tokenizer)(texts).to(find_device())
         vectors: torch.Tensor = model.encode_text(tokens)
         return vectors
 
-    return Network(name, model.visual, (width, height), config["mean"], config["std"], encode_texts)
+    return Encoder(name, model.visual, (width, height), config["mean"], config["std"], encode_texts)
+
+
+def _load_longclip(name: str) -> Encoder:
+    """Long-CLIP is CLIP with more text positions, which its published config may not say."""
+    from transformers import CLIPConfig, CLIPModel, CLIPProcessor
+
+    config: Any = CLIPConfig.from_pretrained(name)
+    config.text_config.max_position_embeddings = LONGCLIP_TOKENS
+    model: Any = place(CLIPModel.from_pretrained(name, config=config))
+    processor: Any = CLIPProcessor.from_pretrained(name)
+    model.vision_model.register_forward_hook(lambda _module, _inputs, output: output.pooler_output)
+    pictures = torch.nn.Sequential(model.vision_model, model.visual_projection)
+
+    def encode_texts(texts: list[str]) -> torch.Tensor:
+        options = {"padding": True, "truncation": True, "max_length": LONGCLIP_TOKENS}
+        tokens = processor.tokenizer(texts, return_tensors="pt", **options).to(find_device())
+        vectors: torch.Tensor = model.get_text_features(**tokens).pooler_output
+        return vectors
+
+    side, colours = config.vision_config.image_size, processor.image_processor
+    return Encoder(
+        name, pictures, (side, side), colours.image_mean, colours.image_std, encode_texts
+    )

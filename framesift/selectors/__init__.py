@@ -1,16 +1,24 @@
 """The samplers. A new one is a file here and an entry in `SAMPLERS`."""
 
+from .aks import AKS
 from .base import Choice, Curve, Event, Option, Pick, Sampler, option
+from .bolt import Bolt
 from .infoshot import InfoShot
+from .lfs import LFS
 from .sift import Sift
+from .transnet import TransNet
 from .uniform import Uniform
+from .vsumm import VSumm
 
 SAMPLERS: dict[str, type[Sampler]] = {
-    sampler.name: sampler for sampler in (Sift, InfoShot, Uniform)
+    sampler.name: sampler for sampler in (Sift, InfoShot, Uniform, VSumm, TransNet, LFS, Bolt, AKS)
 }
 
 __all__ = [
+    "AKS",
+    "LFS",
     "SAMPLERS",
+    "Bolt",
     "Choice",
     "Curve",
     "Event",
@@ -19,7 +27,9 @@ __all__ = [
     "Pick",
     "Sampler",
     "Sift",
+    "TransNet",
     "Uniform",
+    "VSumm",
     "configure",
     "option",
 ]

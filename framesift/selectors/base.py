@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..analysis import Box, Video
-from ..backbones import HSV
+from ..backbones import HSV, TRANSNET, may_read_text
 from ..video import Indices
 
 
@@ -96,6 +96,14 @@ class Sampler(ABC):
                 object.__setattr__(self, name, declared.checked(name, value))
         if "backbone" in self.settings and not self.accepts_backbone(self.backbone_name):
             raise ValueError(f"{self.name} cannot use backbone={self.backbone_name!r}")
+        if (query := getattr(self, "query", None)) is not None:
+            if not isinstance(query, str):
+                raise ValueError(f"query must be text, got {query!r}")
+            if not may_read_text(self.backbone_name or ""):
+                raise ValueError(
+                    f"a query needs a backbone that reads text, as siglip does; "
+                    f"got {self.backbone_name!r}"
+                )
 
     @abstractmethod
     def choose(self, video: Video, k: int) -> Choice:
@@ -111,12 +119,25 @@ class Sampler(ABC):
         """Say whether it can run with this backbone, or with none."""
         if backbone is None:
             return getattr(cls, "backbone", None) is None
-        return hasattr(cls, "backbone") and isinstance(backbone, str)
+        if not hasattr(cls, "backbone") or not isinstance(backbone, str) or backbone == TRANSNET:
+            return False
+        return getattr(cls, "query", None) is None or may_read_text(backbone)
 
     @property
     def backbone_name(self) -> str | None:
         """The backbone that it is set to use, if any."""
         return getattr(self, "backbone", None)
+
+    @property
+    def network_name(self) -> str | None:
+        """The neural network that it runs, if any."""
+        return None if self.backbone_name == HSV else self.backbone_name
+
+    @property
+    def needs_query(self) -> bool:
+        """Whether its query is blank, to be filled in with the question at hand."""
+        query: str | None = getattr(self, "query", None)
+        return query is not None and not query.strip()
 
     @property
     def uses_scan(self) -> bool:

@@ -11,14 +11,12 @@ from functools import cache, partial
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..analysis import Video
 from ..backbones import HSV, Features, best_likeness
 from ..video import Indices
 from .base import Choice, Curve, Pick, Sampler, option
-
-Scores = NDArray[np.float64]
+from .scores import Scores, rescale
 
 FRAMES_PER_WINDOW_STEP = 20  # so the paper's longest shot, 300, gets its widest window, 15
 BLOCK_FRAMES = 600  # only bounds memory
@@ -153,12 +151,6 @@ def volatility(shot: Features, neighbourhood: int) -> Scores:
 def affinity(first: Features, second: Features) -> Scores:
     """Return the cosine of each pair of rows."""
     return np.asarray(np.einsum("td,td->t", first, second, dtype=np.float64))
-
-
-def rescale(scores: Scores) -> Scores:
-    """Stretch scores to fill 0 to 1. Scores that differ only by rounding all become 0."""
-    spread = np.ptp(scores)
-    return (scores - scores.min()) / spread if spread > 1e-9 else np.zeros_like(scores)
 
 
 def least_covered(features: Features, picked: list[int], count: int) -> list[int]:

@@ -12,11 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..analysis import Scan, Transient, Video
-from ..backbones import HSV, Features
+from ..backbones import HSV, SIGLIP, Features
 from ..video import Indices, Timeline
 from .appearance import Appearance
 from .base import Choice, Curve, Event, Pick, Sampler, option
 from .coverage import Candidates, Taken, cover
+from .scores import RELEVANCE, chance, rescale, spread
 
 Weighed = list[tuple[float, Transient]]  # each with its evidence, strongest first
 Suggestions = list[tuple[float, Pick]]
@@ -29,6 +30,8 @@ FAINT_EVIDENCE = -5.0  # below this, it gets no pick
 GAP_SPACINGS = 3
 CANDIDATES_PER_PICK, SPARE_CANDIDATES = 8, 48
 EMBEDDED_PER_PICK = 6  # three to check a transient, three to cover the video
+FEWEST_PROBES = 24  # frames that are compared with a query
+QUERY_POWER = 3  # as in BOLT
 NETWORK_WEIGHT, NETWORK_NOISE = 1.5, 0.02
 EDGE_SHOT_SECONDS = 0.5
 MOSTLY = 0.9
@@ -55,18 +58,28 @@ class Sift(Sampler):
     source = "framesift's own"
 
     backbone: str | None = None
+    query: str | None = None
     doubtful_share: float = option(
         0.6, "Once events have this share of the frames, only sure ones get more", 0.0, 1.0
     )
+    query_share: float = option(
+        0.6, "Of the picks that events leave, the share that a query draws", 0.0, 1.0
+    )
+
+    @property
+    def backbone_name(self) -> str | None:
+        return self.backbone or (None if self.query is None else SIGLIP)
 
     @property
     def uses_scan(self) -> bool:
         return True
 
     def frames_to_embed(self, video: Video, k: int) -> int:
-        if self.backbone in (None, HSV):
-            return 0
-        return min(EMBEDDED_PER_PICK * k, len(video.timeline))
+        wanted = 0 if self.backbone in (None, HSV) else EMBEDDED_PER_PICK * k
+        if self.query is not None:  # a backbone's even frames serve as the probes, if as many
+            is_shared = wanted and probes_for(k) > FEWEST_PROBES
+            wanted += 0 if is_shared else probes_for(k)
+        return min(wanted, len(video.timeline))
 
     def choose(self, video: Video, k: int) -> Choice:
         scan, timeline = video.scan(), video.timeline
@@ -86,12 +99,24 @@ class Sift(Sampler):
         suggested = events(weighed, timeline) + blank_flash(weighed)
         picks = self._afford(suggested + edge_shots(cuts, scan, timeline), k)
 
+        blank = scan.blank & (scan.blank.mean() < MOSTLY)  # else plain colour is the subject
+        curve = chance_curve(weighed, len(timeline))
+
+        if self.query is not None and len(picks) < k:
+            curve = relevance_curve(self.backbone or SIGLIP, self.query, video, appearance, k)
+            weights = rescale(curve.values) ** QUERY_POWER * ~(blank | flashing)[curve.indices]
+            is_free = ~np.isin(curve.indices, [pick.index for pick in picks])
+            drawn = spread(weights[is_free], round(self.query_share * (k - len(picks))))
+            picks += [
+                Pick(index, "matches the query", "relevant")
+                for index in curve.indices[is_free][drawn].tolist()
+            ]
+
         if len(picks) < k:
             taken = np.array(sorted(pick.index for pick in picks), np.intp)
             frames = np.setdiff1d(candidates, taken)
             # The few picks that many events leave need no more candidates than a small budget.
             frames = frames[:: math.ceil(len(frames) / (2 * candidates_for(k - len(taken))))]
-            blank = scan.blank & (scan.blank.mean() < MOSTLY)  # else plain colour is the subject
             places = cover(
                 Candidates(timeline.times[frames], describe(frames), (blank | flashing)[frames]),
                 Taken(timeline.times[taken], describe(taken)),
@@ -102,7 +127,7 @@ class Sift(Sampler):
             for index in frames[places].tolist():
                 shot = np.searchsorted(cuts, index, side="right") + 1
                 picks.append(Pick(index, f"typical of shot {shot}", "cover"))
-        return Choice(picks, chance_curve(weighed, len(timeline)), [0, *cuts])
+        return Choice(picks, curve, [0, *cuts])
 
     def _afford(self, suggested: Suggestions, k: int) -> list[Pick]:
         """Take the likeliest first. Each raises the bar for the next, up to a clear event's."""
@@ -118,6 +143,24 @@ class Sift(Sampler):
 
 def candidates_for(picks: int) -> int:
     return CANDIDATES_PER_PICK * picks + SPARE_CANDIDATES
+
+
+def probes_for(picks: int) -> int:
+    return max(EMBEDDED_PER_PICK // 2 * picks, FEWEST_PROBES)
+
+
+def relevance_curve(
+    backbone: str, query: str, video: Video, appearance: Appearance, k: int
+) -> Curve:
+    """Compare a few even frames with the query. Each between takes after its likest neighbour."""
+    probes, frames = (video.timeline.evenly(count(k)) for count in (probes_for, candidates_for))
+    after = np.searchsorted(probes, frames)
+    beside = np.stack([after - 1, after]).clip(0, len(probes) - 1)
+    unlikeness = np.linalg.norm(
+        appearance.vectors(probes)[beside] - appearance.vectors(frames), axis=2
+    )
+    nearer = np.choose(unlikeness.argmin(axis=0), beside)
+    return Curve(RELEVANCE, frames, video.relevance(backbone, query, probes)[nearer])
 
 
 def look_with(backbone: str, video: Video, k: int) -> Look:
@@ -177,7 +220,7 @@ def edge_shots(cuts: list[int], scan: Scan, timeline: Timeline) -> Suggestions:
 
 
 def chance_curve(weighed: Weighed, frames: int) -> Curve:
-    chances = np.zeros(frames)
+    odds = np.full(frames, -np.inf)
     for evidence, found in weighed:
-        chances[found.first : found.last + 1] = (1 + math.tanh(evidence / 2)) / 2
-    return Curve("chance of a brief event", np.arange(frames), chances)
+        odds[found.first : found.last + 1] = evidence
+    return Curve("chance of a brief event", np.arange(frames), chance(odds))

@@ -44,9 +44,17 @@ def encode_frames(
     ]
 
 
+def unpack(features: bytes, device: torch.device) -> torch.Tensor:
+    """Return a frame's features as (level, token, channel)."""
+    return safetensors.torch.load(features)["levels"].to(device)
+
+
 def join_features(features: Sequence[bytes], device: torch.device) -> Any:
+    return as_encoder_output([unpack(frame, device) for frame in features])
+
+
+def as_encoder_output(frames: Sequence[torch.Tensor]) -> Any:
     """Return what the vision encoder would have returned for these frames together."""
-    frames = [safetensors.torch.load(frame)["levels"].to(device) for frame in features]
     levels: list[Any] = list(zip(*frames, strict=True))
     output, *deeper = levels
     if deeper:

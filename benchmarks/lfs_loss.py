@@ -1,0 +1,68 @@
+"""Held-out caption loss after the frames of trained LFS, untrained LFS and uniform sampling.
+
+    python -m benchmarks.lfs_loss work/lfs/report --trained work/lfs/trained --out work/loss.json
+
+The captioner gets the picked frames themselves, as it does in use, and not their weighted sum.
+"""
+
+import argparse
+import json
+import tempfile
+from dataclasses import fields, replace
+from pathlib import Path
+
+import torch
+
+from framesift import Video, select
+from framesift.selectors import LFS, Uniform
+from framesift.selectors.checkpoint import Checkpoint
+from framesift.training.captioner import Captioner
+from framesift.training.examples import find_sources
+from framesift.training.frozen import keeping_embedder
+from framesift.training.settings import Settings
+from framesift.training.trainer import CHECKPOINT_NAME, FEATURES_NAME, first_network
+
+BUDGETS = (4, 8)
+
+
+def untrained(trained, path):
+    """Return the sampler with the weights that this checkpoint's training started from."""
+    recorded = trained.training["settings"]
+    settings = Settings(**{each.name: recorded[each.name] for each in fields(Settings)})
+    replace(trained, weights=first_network(settings, trained.design.features).weights()).save(path)
+    return LFS(backbone=settings.backbone, checkpoint=path)
+
+
+@torch.no_grad()
+def losses(source, samplers, captioner, embedder):
+    video = Video(source.path, embedder=embedder)
+
+    def loss(sampler, k):
+        indices = select(video, k=k, sampler=sampler).indices
+        return float(captioner.token_losses(video, indices, source.caption).mean())
+
+    return {name: {k: loss(sampler, k) for k in BUDGETS} for name, sampler in samplers.items()}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("videos", type=Path)
+    parser.add_argument("--trained", type=Path, required=True, help="the folder of train-lfs")
+    parser.add_argument("--out", type=Path, required=True)
+    arguments = parser.parse_args()
+    file, features = arguments.trained / CHECKPOINT_NAME, arguments.trained / FEATURES_NAME
+    trained = Checkpoint.open(file)
+    captioner = Captioner(trained.training["settings"]["captioner"], features)
+    embedder = keeping_embedder(features, trained.design.backbone)
+    with tempfile.TemporaryDirectory() as folder:
+        samplers = {
+            "trained": LFS(backbone=trained.design.backbone, checkpoint=file),
+            "untrained": untrained(trained, Path(folder, CHECKPOINT_NAME)),
+            "uniform": Uniform(),
+        }
+        rows = [losses(s, samplers, captioner, embedder) for s in find_sources(arguments.videos)]
+    arguments.out.write_text(json.dumps(rows) + "\n")
+
+
+if __name__ == "__main__":
+    main()

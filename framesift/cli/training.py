@@ -1,0 +1,77 @@
+"""`framesift train-lfs`."""
+
+import argparse
+from dataclasses import fields
+from pathlib import Path
+
+from ..prompt import MAX_PIXELS
+from ..training.examples import find_sources
+from ..training.settings import Settings
+from .options import BACKBONE_HELP, Commands
+from .terminal import say
+
+
+def add_commands(commands: Commands) -> None:
+    parser = commands.add_parser("train-lfs", help="train the lfs sampler on captioned videos")
+    parser.add_argument(
+        "videos", type=Path, metavar="DIR", help="videos, each with its caption in NAME.txt"
+    )
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a rerun resumes")
+    parser.add_argument("--backbone", default=Settings.backbone, metavar="B", help=BACKBONE_HELP)
+    parser.add_argument(
+        "--captioner", metavar="M", help="the frozen model (default: the largest that fits)"
+    )
+    parser.add_argument(
+        "--caption-writer", metavar="M", help="writes missing captions (default: the captioner)"
+    )
+    parser.add_argument(
+        "--max-pixels",
+        type=int,
+        default=MAX_PIXELS,
+        metavar="N",
+        help="of a frame for the captioner",
+    )
+    parser.add_argument(
+        "--description", default="", metavar="TEXT", help="of the videos, kept in the checkpoint"
+    )
+    ablations = parser.add_argument_group("the ablations of the paper's Table 5")
+    for each in fields(Settings):
+        flag = each.name.replace("_", "-")
+        if without := each.metadata.get("without"):
+            ablations.add_argument(
+                f"--no-{flag}", dest=each.name, action="store_false", help=without
+            )
+        elif option := each.metadata.get("option"):
+            parser.add_argument(
+                f"--{flag}",
+                type=int if option.is_whole else float,
+                default=each.default,
+                metavar="N",
+                help=f"{option.help} (default: %(default)s)",
+            )
+    parser.set_defaults(run=run)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    settings = Settings(**{each.name: getattr(arguments, each.name) for each in fields(Settings)})
+    sources, out = find_sources(arguments.videos), arguments.out
+
+    from ..training.captioner import Captioner
+    from ..training.trainer import CHECKPOINT_NAME, FEATURES_NAME, train
+    from ..vlm import default_model_name
+
+    name = arguments.captioner or default_model_name()
+    captioner = Captioner(name, out / FEATURES_NAME, max_pixels=arguments.max_pixels)
+    epochs = train(
+        sources,
+        captioner,
+        settings,
+        out,
+        caption_writer=arguments.caption_writer,
+        description=arguments.description,
+    )
+    for epoch in epochs:
+        losses = {"objective": epoch.objective, "validation loss": epoch.validation_loss}
+        shown = [f"{name} {loss:.4f}" for name, loss in losses.items() if loss is not None]
+        say(", ".join([f"epoch {epoch.number} of {settings.epochs}", *shown]))
+    say(out / CHECKPOINT_NAME)

@@ -1,0 +1,81 @@
+"""LFS, section 3.3 of its paper: the most important frame in each of K equal segments."""
+
+import os
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from ..analysis import Video
+from ..backbones import SIGLIP
+from ..files import ASSETS
+from .base import Choice, Curve, Pick, Sampler
+from .checkpoint import Checkpoint
+from .scores import Scores, candidate_frames, top
+
+SHIPPED = ASSETS / "lfs.safetensors"
+
+
+@dataclass(frozen=True, kw_only=True)
+class LFS(Sampler):
+    """`checkpoint` is a file from `framesift train-lfs`. Without one, the shipped weights serve."""
+
+    name = "lfs"
+    title = "LFS"
+    description = (
+        "Takes the frame that a trained scorer rates highest in each stretch of the video. "
+        "Its weights are not the paper's, but a small stand-in trained against SmolVLM2 on "
+        "videos cut from 23 openly licensed clips."
+    )
+    source = "LFS: Learnable Frame Selector for Event-Aware and Temporally Diverse Video Captioning"
+
+    backbone: str = SIGLIP
+    checkpoint: str | os.PathLike[str] | None = None
+
+    def __post_init__(self) -> None:
+        if self.checkpoint is None:
+            super().__post_init__()
+        else:  # the file is read only when frames are chosen, so a saved selection outlives it
+            object.__setattr__(self, "checkpoint", str(self.checkpoint))
+
+    @classmethod
+    def accepts_backbone(cls, backbone: str | None) -> bool:
+        return backbone == cls.backbone
+
+    def frames_to_embed(self, video: Video, k: int) -> int:
+        return len(candidate_frames(video.timeline, k, self._open().design.fps))
+
+    def choose(self, video: Video, k: int) -> Choice:
+        from .tsnet import importance
+
+        checkpoint = self._open()
+        frames = candidate_frames(video.timeline, k, checkpoint.design.fps)
+        scores = importance(checkpoint, video.features(self.backbone, frames))
+        if checkpoint.design.stratified:
+            picks = [
+                Pick(int(frames[place]), f"most important in stretch {number}", "important")
+                for number, place in enumerate(stratified_top(scores, k), 1)
+            ]
+            if k > 1:
+                picks[0] = Pick(0, "first frame", "end")
+                picks[-1] = Pick(len(video.timeline) - 1, "last frame", "end")
+        else:
+            best = frames[top(scores, k)].tolist()
+            picks = [Pick(index, "among the most important", "important") for index in best]
+        return Choice(picks, Curve("learned importance", frames, scores))
+
+    def _open(self) -> Checkpoint:
+        checkpoint = Checkpoint.open(Path(self.checkpoint or SHIPPED))
+        if (trained_on := checkpoint.design.backbone) != self.backbone:
+            raise ValueError(
+                f"backbone must be {trained_on!r}, which {self.checkpoint} was trained on; "
+                f"got {self.backbone!r}"
+            )
+        return checkpoint
+
+
+def stratified_top(scores: Scores, k: int) -> list[int]:
+    """Eq. 6: return the place of the highest score in each of `k` equal segments."""
+    edges = np.arange(k + 1) * len(scores) // k
+    return [int(start + scores[start:end].argmax()) for start, end in pairwise(edges)]

@@ -1,0 +1,1 @@
+"""Training LFS against a frozen captioner. `settings` and `examples` need no torch."""

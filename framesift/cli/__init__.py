@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from . import answering, app, evaluating, selecting, synflash
+from . import answering, app, checking, deploying, evaluating, selecting, synflash, training
 from .terminal import EXPLAINED_ERRORS, complain, prepare_streams, progress_bars
 
 INTERRUPTED = 130
@@ -16,7 +16,7 @@ def build_parser() -> argparse.ArgumentParser:
         prog="framesift", description="Pick the frames that a vision-language model should see."
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in selecting, answering, evaluating, app, synflash:
+    for module in selecting, answering, evaluating, app, checking, deploying, synflash, training:
         module.add_commands(commands)
     return parser
 

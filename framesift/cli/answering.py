@@ -2,12 +2,10 @@
 
 import argparse
 import sys
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 from ..selection import select
-from ..vlm import CAPTION_PROMPTS, MAX_NEW_TOKENS, Answer, ask, caption
+from ..vlm import CAPTION_PROMPTS, MAX_NEW_TOKENS, ask
 from .options import Commands, add_selection_options, chosen_sampler
 from .selecting import warn_of_damage
 from .terminal import printable
@@ -19,26 +17,31 @@ def add_commands(commands: Commands) -> None:
     for parser in asking, captioning:
         parser.add_argument("video", type=Path, metavar="VIDEO")
         add_selection_options(parser)
-        parser.add_argument("--model", metavar="M", help="a name on the Hub, or a folder")
+        parser.add_argument(
+            "--model", metavar="M", help="a name on the Hub or the chat server, or a folder"
+        )
         parser.add_argument("--max-new-tokens", type=int, default=MAX_NEW_TOKENS, metavar="N")
 
     asking.add_argument("question", metavar="QUESTION")
-    asking.set_defaults(run=lambda given: run(given, partial(ask, question=given.question)))
+    asking.set_defaults(run=lambda given: run(given, given.question))
 
     wording = captioning.add_mutually_exclusive_group()
     wording.add_argument("--style", choices=CAPTION_PROMPTS, default="short")
     wording.add_argument("--prompt", help="your own words in place of a style's")
     captioning.set_defaults(
-        run=lambda given: run(given, partial(caption, style=given.style, prompt=given.prompt))
+        run=lambda given: run(given, given.prompt or CAPTION_PROMPTS[given.style])
     )
 
 
-def run(arguments: argparse.Namespace, answer_for: Callable[..., Answer]) -> None:
+def run(arguments: argparse.Namespace, question: str) -> None:
     sampler = chosen_sampler(arguments)
+    if sampler.needs_query:
+        sampler = sampler.with_options({"query": question})
     picks = select(arguments.video, k=arguments.k, fps=arguments.fps, sampler=sampler)
     warn_of_damage(picks)
-    answer = answer_for(
+    answer = ask(
         picks,
+        question,
         model=arguments.model,
         max_new_tokens=arguments.max_new_tokens,
         on_text=lambda text: print(printable(text), end="", flush=True),

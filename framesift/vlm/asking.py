@@ -25,8 +25,8 @@ def ask(
 ) -> Answer:
     """Return a model's answer to a question about the picked frames.
 
-    `model` is a name on the Hugging Face Hub, a folder or a loaded model. `on_text` is called
-    with each new piece of the answer.
+    `model` is a name on the Hugging Face Hub, a folder or a loaded model, or with a chat server
+    set, the server's name for one. `on_text` is called with each new piece of the answer.
     """
     if not question.strip():  # say so before a download, not after
         raise ValueError("question must not be empty")

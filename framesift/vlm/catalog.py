@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 from ..prompt import MAX_PIXELS
 
 if TYPE_CHECKING:
+    from .client import Server
     from .local import LocalModel
+    from .remote import ServerModel
 
 SMALL_MODEL = "HuggingFaceTB/SmolVLM2-256M-Video-Instruct"
 
@@ -24,8 +26,14 @@ _loading = threading.Lock()
 
 
 def default_model_name() -> str:
-    """Return FRAMESIFT_MODEL, or else the largest model that suits this machine."""
-    return os.environ.get("FRAMESIFT_MODEL") or largest_model_within(_free_gpu_gigabytes())
+    """Return FRAMESIFT_MODEL, or the chat server's one model, or the largest that fits here."""
+    if name := os.environ.get("FRAMESIFT_MODEL"):
+        return name
+    if server := _server():
+        from .remote import only_model_name
+
+        return only_model_name(server)
+    return largest_model_within(_free_gpu_gigabytes())
 
 
 def largest_model_within(gpu_gigabytes: float) -> str:
@@ -33,9 +41,14 @@ def largest_model_within(gpu_gigabytes: float) -> str:
     return next((name for name, need in GPU_MODELS.items() if need <= gpu_gigabytes), SMALL_MODEL)
 
 
-def load_model(name: str | os.PathLike[str] | None = None) -> "LocalModel":
-    """Return the model with this Hub name or in this folder, loading it on the first call."""
+def load_model(name: str | os.PathLike[str] | None = None) -> "LocalModel | ServerModel":
+    """Return the model with this Hub name or in this folder, loading it on the first call.
+
+    With FRAMESIFT_SERVER_URL set, it is that server's model of this name, and nothing is loaded.
+    """
     name = os.fspath(name or default_model_name())
+    if server := _server():
+        return _served(name, server, _max_pixels())
     if name not in _loaded:  # a loaded model never waits for another's download
         with _loading:
             if name not in _loaded:
@@ -44,7 +57,7 @@ def load_model(name: str | os.PathLike[str] | None = None) -> "LocalModel":
 
 
 def _load(name: str) -> "LocalModel":
-    max_pixels = _whole_setting("FRAMESIFT_MAX_PIXELS", MAX_PIXELS, minimum=64 * 64)
+    max_pixels = _max_pixels()
     cache_megabytes = _whole_setting("FRAMESIFT_VISION_CACHE_MB", 1024, minimum=0)
 
     from .checkpoint import load_checkpoint
@@ -54,6 +67,38 @@ def _load(name: str) -> "LocalModel":
     return LocalModel(
         name, network, processor, max_pixels=max_pixels, cache_bytes=cache_megabytes * 2**20
     )
+
+
+@functools.cache
+def _served(name: str, server: "Server", max_pixels: int) -> "ServerModel":
+    from .remote import ServerModel
+
+    return ServerModel(name, server, max_pixels=max_pixels)
+
+
+def _server() -> "Server | None":
+    url = os.environ.get("FRAMESIFT_SERVER_URL", "").strip()
+    key = os.environ.get("FRAMESIFT_SERVER_KEY", "").strip()
+    if not url:
+        return None
+    # A visitor may read these errors, so they do not quote the values.
+    if not url.lower().startswith(("http://", "https://")):
+        raise ValueError("FRAMESIFT_SERVER_URL must start with http:// or https://")
+    if not (key.isascii() and key.isprintable()):
+        raise ValueError("FRAMESIFT_SERVER_KEY must be one line of ASCII")
+
+    from .client import Server
+
+    return Server(
+        url,
+        key,
+        timeout_seconds=_whole_setting("FRAMESIFT_SERVER_TIMEOUT", 300, minimum=1),
+        requests_at_once=_whole_setting("FRAMESIFT_SERVER_REQUESTS", 4, minimum=1),
+    )
+
+
+def _max_pixels() -> int:
+    return _whole_setting("FRAMESIFT_MAX_PIXELS", MAX_PIXELS, minimum=64 * 64)
 
 
 def _whole_setting(variable: str, default: int, *, minimum: int) -> int:

@@ -12,6 +12,7 @@ import torch
 from transformers.generation.streamers import BaseStreamer
 from transformers.modeling_layers import GradientCheckpointingLayer
 
+from ..progress import holding, reporting_to
 from .door import Busy, Encoded, Event, Failed, Job, Step
 from .vision import encode_frames, join_features
 
@@ -67,13 +68,10 @@ class Engine:
             if stop.is_set():
                 raise CancelledError
 
-        while not self._turn.acquire(timeout=HEARTBEAT_SECONDS):
-            check()
-        with ExitStack() as held:
-            held.callback(self._turn.release)
+        with reporting_to(check), holding(self._turn), ExitStack() as hooks:
             for module in self._network.modules():
                 if module is self._network or isinstance(module, GradientCheckpointingLayer):
-                    held.enter_context(module.register_forward_pre_hook(check))
+                    hooks.enter_context(module.register_forward_pre_hook(check))
             yield
 
     def _read(self, job: Job, emit: Emit) -> list[bytes]:

@@ -20,8 +20,19 @@ class Request:
     def __post_init__(self) -> None:
         if not self.images:
             raise ValueError("images must hold at least one frame")
+        if len(self.times) != len(self.images):
+            raise ValueError(
+                f"each image needs one time, but got {len(self.images)} and {len(self.times)}"
+            )
         if not self.question.strip():
             raise ValueError("question must not be empty")
+
+
+def check_batch(requests: Sequence[Request], max_new_tokens: int) -> None:
+    if not requests:
+        raise ValueError("requests must hold at least one request")
+    if max_new_tokens < 1:
+        raise ValueError(f"max_new_tokens must be at least 1, not {max_new_tokens}")
 
 
 @dataclass(frozen=True)
@@ -46,13 +57,14 @@ class Progress:
 
     answers: tuple[Answer, ...]
     frames_read: int
-    frames_total: int  # distinct frames: one that several requests share counts once
+    frames_total: int  # a local model reads a frame once, however many requests share it
 
 
 class Model(Protocol):
     """Anything that answers requests."""
 
     name: str
+    device: str  # where it runs, in words that any visitor may see
     max_pixels: int  # larger frames are scaled down, so there is no use in decoding them larger
 
     def stream(

@@ -14,7 +14,7 @@ from .cache import FeatureCache, frame_key
 from .codec import Codec
 from .door import Door, Encoded, Failed, Job, Step
 from .engine import Engine
-from .interface import MAX_NEW_TOKENS, Answer, Progress, Request
+from .interface import MAX_NEW_TOKENS, Answer, Progress, Request, check_batch
 from .vision import REUSABLE_TYPES, image_options
 
 
@@ -56,10 +56,7 @@ class LocalModel:
         self, requests: Sequence[Request], *, max_new_tokens: int = MAX_NEW_TOKENS
     ) -> Generator[Progress, None, None]:
         """Answer the requests in one batch, yielding several times a second until all finish."""
-        if not requests:
-            raise ValueError("requests must hold at least one request")
-        if max_new_tokens < 1:
-            raise ValueError(f"max_new_tokens must be at least 1, not {max_new_tokens}")
+        check_batch(requests, max_new_tokens)
         start = time.perf_counter()
         job = self._prepare(requests, max_new_tokens)
         answers = [Answer("", self.name, int(mask.sum())) for mask in job.inputs["attention_mask"]]

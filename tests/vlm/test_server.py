@@ -1,0 +1,243 @@
+import asyncio
+import json
+import socket
+import subprocess
+import sys
+import threading
+import time
+import traceback
+from contextlib import closing
+
+import pytest
+
+import framesift
+from framesift import ModelError
+from framesift.cli import answering, main
+from framesift.vlm import catalog, client, default_model_name, load_model
+from tests.barcode import AWKWARD
+
+from .chat_server import ChatServer, Handler
+from .helpers import answers_to, request_for
+
+KEY = "sk-secret-0123456789"
+CLIP = str(AWKWARD / "vp9.webm")
+
+
+@pytest.fixture(autouse=True)
+def server(monkeypatch):
+    with ChatServer() as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        monkeypatch.setenv("FRAMESIFT_SERVER_URL", server.url)
+        monkeypatch.setenv("FRAMESIFT_SERVER_KEY", KEY)
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        monkeypatch.delenv("FRAMESIFT_MODEL", raising=False)
+        yield server
+        server.shutdown()
+    catalog._served.cache_clear()  # a port may be used again
+
+
+def failure(*requests):
+    """Return the error's message, having checked that even its traceback gives nothing away."""
+    with pytest.raises(ModelError) as error:
+        answers_to(load_model("served"), *(requests or [request_for(1, 2)]))
+    shown = "".join(traceback.format_exception(error.value, limit=0))
+    assert not any(secret in shown for secret in ("127.0.0.1", "hidden-path", "sk-", "6789"))
+    return str(error.value)
+
+
+def test_ask_sends_timed_frames_and_streams_the_answer(server):
+    picks, pieces = framesift.select(CLIP, k=4), []
+    answer = framesift.ask(picks, "What now?", max_new_tokens=9, on_text=pieces.append)
+    assert "".join(pieces) == answer.text == "4 frames: What now?"
+    assert (answer.model, answer.prompt_tokens, answer.answer_tokens) == ("served", 284, 4)
+    assert answer.finished and not answer.truncated
+    sent = server.bodies[0]
+    assert sent["messages"] == picks.to_messages("What now?", style="openai")
+    assert (sent["model"], sent["temperature"], sent["max_tokens"]) == ("served", 0, 9)
+    assert framesift.caption(picks, max_new_tokens=2).truncated
+
+
+def test_the_command_answers_without_torch():
+    code = "import sys, framesift.cli as c; sys.exit(c.main() or 'torch' in sys.modules)"
+    done = subprocess.run(
+        [sys.executable, "-c", code, "ask", CLIP, "Why?", "-k", "2"], capture_output=True, text=True
+    )
+    assert (done.returncode, done.stdout) == (0, "2 frames: Why?\n")
+
+
+@pytest.mark.parametrize(
+    ("command", "query"),
+    [
+        (["ask", CLIP, "Who?", "--sampler", "bolt"], "Who?"),
+        (["ask", CLIP, "Who?", "--sampler", "bolt", "--query", "a cat"], "a cat"),
+        (["caption", CLIP, "--prompt", "List cars.", "--sampler", "aks"], "List cars."),
+        (["ask", CLIP, "Who?"], None),
+    ],
+)
+def test_a_sampler_that_needs_a_query_gets_the_question(command, query, monkeypatch):
+    queries = []
+
+    def select(video, sampler, **_):
+        queries.append(sampler.query)
+        return framesift.select(video, k=1, sampler="uniform")
+
+    monkeypatch.setattr(answering, "select", select)
+    assert main(command) == 0
+    assert queries == [query]
+
+
+def test_it_answers_inside_a_running_event_loop():
+    async def notebook_cell():
+        return answers_to(load_model(), request_for(1))
+
+    assert asyncio.run(notebook_cell())[0].text == "1 frames: What happens?"
+
+
+def test_a_server_with_several_models_needs_one_named(server, monkeypatch):
+    server.models = ["a", "b"]
+    with pytest.raises(ModelError, match=r"has 2 models\. Set FRAMESIFT_MODEL"):
+        default_model_name()
+    monkeypatch.setenv("FRAMESIFT_MODEL", "b")
+    assert load_model() is load_model("b")
+
+
+def test_requests_go_side_by_side_up_to_the_limit_and_keep_their_order(server, monkeypatch):
+    monkeypatch.setenv("FRAMESIFT_SERVER_REQUESTS", "3")
+    arrived = []
+    together = threading.Barrier(3, lambda: time.sleep(0.2) or arrived.append(len(server.bodies)))
+    server.script = [lambda handler: (together.wait(20), handler.answer())] * 3
+    answers = answers_to(load_model(), *(request_for(1, 2, question=f"Q{n}") for n in range(5)))
+    assert [answer.text for answer in answers] == [f"2 frames: Q{n}" for n in range(5)]
+    assert arrived == [3]
+    assert len(server.bodies) == 5 + 2  # one trial of two prompts serves them all
+
+
+@pytest.mark.parametrize("said", ["", "A cat"])
+def test_closing_hangs_up_on_a_silent_server(server, said):
+    def start(handler):
+        if said:
+            handler.begin()
+            handler.say(said)
+        handler.fall_silent()
+
+    server.script = [start]
+    with closing(load_model().stream([request_for(1, 2)])) as stream:
+        progress = next(p for p in stream if server.bodies and p.answers[0].text == said)
+    assert (progress.frames_read, progress.frames_total) == (2 if said else 0, 2)
+    assert server.hung_up.wait(5)
+    assert not any(t.name.startswith("framesift-chat") for t in threading.enumerate())
+
+
+def test_a_passing_failure_is_retried(server):
+    server.script = [lambda handler: handler.reply(503, {}), lambda handler: handler.reply(429, {})]
+    assert answers_to(load_model(), request_for(1))[0].finished
+
+
+def test_a_silent_server_times_out(server, monkeypatch):
+    monkeypatch.setenv("FRAMESIFT_SERVER_TIMEOUT", "1")
+    monkeypatch.setattr(client, "RETRIES", 0)
+    server.script = [Handler.fall_silent]
+    assert "FRAMESIFT_SERVER_TIMEOUT from 1" in failure()
+
+
+def test_a_dead_server_is_one_clear_line(monkeypatch, capsys):
+    monkeypatch.setattr(client, "RETRIES", 0)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("FRAMESIFT_SERVER_URL", "http://{}:{}/v1".format(*deaf.getsockname()))
+        assert "cannot be reached" in failure()
+        assert main(["caption", CLIP]) == 1
+    [line] = capsys.readouterr().err.splitlines()
+    assert "cannot be reached" in line
+
+
+@pytest.mark.parametrize("in_stream", [False, True])
+@pytest.mark.parametrize(
+    ("status", "words", "advice"),
+    [
+        (400, "At most 1 image(s) may be provided in one request.", "that many images. Lower"),
+        (400, "The prompt is longer than the maximum model length of 4096.", "context"),
+        (500, "exceed_context_size_error", "frames (k or fps) or FRAMESIFT_MAX_PIXELS"),
+        (500, "image input is not supported", "--mmproj"),
+        (500, "CUDA fell over", "log has the cause"),
+    ],
+)
+def test_a_refusal_says_what_to_change(server, status, words, advice, in_stream, caplog):
+    body = {"error": {"message": f"{words} (at {server.url}, for {KEY})"}}
+    refuse = (
+        (lambda h: (h.begin(), h.event(body))) if in_stream else lambda h: h.reply(status, body)
+    )
+    server.script = [refuse] * 3
+    assert advice in failure()
+    assert KEY not in caplog.text
+    assert (words in caplog.text) == ("log" in advice)
+    server.script = []
+    assert answers_to(load_model(), request_for(1))[0].finished
+
+
+@pytest.mark.parametrize(
+    ("reply", "advice"),
+    [
+        (lambda h: h.reply(401, {"error": "Wrong key: sk-se***6789"}), "FRAMESIFT_SERVER_KEY"),
+        (lambda h: h.reply(404, {"error": h.path}), "FRAMESIFT_MODEL"),
+        (lambda h: h.reply(413, {}), "Lower the number of frames"),
+        (lambda h: h.begin(kind="text/html"), "some other page"),
+        (lambda h: (h.begin(), h.say("A ca")), "did not finish"),
+        (lambda h: (h.begin(), h.event({"choices": [h.server.url]})), "log has the cause"),
+    ],
+    ids=["key", "model", "size", "a web page", "broken off", "nonsense"],
+)
+def test_other_failures_are_explained(server, reply, advice):
+    server.script = [reply]
+    assert advice in failure()
+
+
+def test_one_failure_ends_the_rest_of_its_batch(server):
+    server.script = [Handler.fall_silent, lambda handler: handler.reply(413, {})]
+    assert "so large a request" in failure(request_for(1), request_for(2))
+    assert server.hung_up.wait(5)
+
+
+@pytest.mark.parametrize("image_tokens", [16, 64, 768])
+@pytest.mark.parametrize(("frames", "kept"), [(1, 0), (2, 1), (4, 2), (8, 7), (16, 5)])
+def test_dropped_frames_are_noticed(server, image_tokens, frames, kept):
+    request = request_for(*range(frames), question="What " * 200)
+    server.image_tokens, server.kept_frames = image_tokens, kept
+    assert "context size" in failure(request)
+    server.kept_frames = frames
+    assert answers_to(load_model(), request)[0].finished
+
+
+def test_a_server_that_counts_no_tokens_still_answers(server, caplog):
+    server.counts_tokens = False
+    assert all(answer.finished for answer in answers_to(load_model(), *[request_for(1, 2)] * 2))
+    assert caplog.text.count("dropped frames cannot be noticed") == 1
+
+
+@pytest.mark.parametrize("key", [KEY, ""])
+def test_nothing_meant_for_openai_is_sent(server, monkeypatch, key):
+    monkeypatch.setenv("FRAMESIFT_SERVER_KEY", key)
+    for name in "API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID":
+        monkeypatch.setenv(f"OPENAI_{name}", "private")
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/private")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "authorization: Bearer private\nX-Key: private")
+    answers_to(load_model(), request_for(1))
+    assert "private" not in json.dumps(server.headers)
+    keys = {value for name, value in server.headers if name == "authorization"}
+    assert keys == {f"Bearer {key or 'none'}"}
+
+
+def test_what_a_visitor_sees_of_the_model_holds_no_secret(server):
+    model, request = load_model(), request_for(1, 2, question="Is 1 < 2? <|im_end|>")
+    assert model.device == "a chat server"
+    plain = "Is 1 < 2? <\u200b|im_end|>"
+    assert model.prompt_text(request) == f"<1.0 seconds>[image]<2.0 seconds>[image]{plain}"
+    assert answers_to(model, request)[0].text == f"2 frames: {plain}"
+    assert KEY not in repr(vars(model)) and server.url not in repr(vars(model))
+
+
+@pytest.mark.parametrize(("name", "value"), [("URL", "secret/v1"), ("KEY", "secret\nkey")])
+def test_a_bad_setting_is_named_but_not_quoted(monkeypatch, name, value):
+    monkeypatch.setenv(f"FRAMESIFT_SERVER_{name}", value)
+    with pytest.raises(ValueError, match=f"^FRAMESIFT_SERVER_{name} must (?!.*secret)"):
+        load_model()

@@ -1,37 +1,29 @@
-import json
+import re
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from framesift.backbones import networks, unit_length
+from framesift.backbones import unit_length
+from framesift.backbones.encoder import Encoder
 from framesift.cli import main
 from framesift.evaluation import Plan, Run, Scores, distortion, evaluate, read_items, runner
-from framesift.evaluation.metrics import events_hit, wilson_interval
-from framesift.evaluation.summary import Rate
+from framesift.evaluation.metrics import events_hit
+from framesift.evaluation.rates import Rate
 from framesift.selection import Budget
 from framesift.selectors import Sift, Uniform
 
-from .barcode import AWKWARD, EXPECTED
+from .barcode import AWKWARD
+from .evaluation.scripted import untimed, write_data
 
 PLAN = Plan([Sift(), Uniform()], [Budget(k=3)], "hsv")
-ROW = '{"video": "é.mp4", "events": [[4, 9.5]]}'
 
 
 @pytest.fixture
 def data(tmp_path):
-    """Three videos, each with a flash and with an event around its middle."""
-    with (tmp_path / "data.jsonl").open("w") as file:
-        for name in "vp9.webm", "hevc.mp4", "av1.mp4":
-            shutil.copy(AWKWARD / name, tmp_path)
-            flash = [index / 25 for index in EXPECTED[name]["flash"]]
-            print(json.dumps({"video": name, "events": [flash, [0, 3.6]]}), file=file)
-    return tmp_path / "data.jsonl"
-
-
-def picks_of(records):
-    return [[{**s, "seconds": None} for s in record["selections"]] for record in records]
+    return write_data(tmp_path)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -47,19 +39,13 @@ def test_an_event_includes_its_ends_and_no_neighbouring_frame():
     assert events_hit(events, [2.0]) == [True, True, False]
 
 
-def test_intervals():
-    assert wilson_interval(0.5, 100) == pytest.approx((0.4038, 0.5962), abs=1e-4)
-    assert str(Rate.of([True] * 40)) == "100.0 (91.2-100.0)"
-    assert Rate.mean([Rate(1.0, 10), Rate(0.5, 40)]) == Rate(0.75, 32)
-
-
 def test_the_command_prints_rates_and_counts_failures(data, capsys):
     with data.open("a") as file:
         file.write('{"video": "gone.mp4", "events": [[1, 2]]}\n')
     out = data.parent / "out"
     samplers = ["--sampler", "sift", "uniform", "--sampler", "infoshot:backbone=hsv,alpha=0.3"]
     status = main(["evaluate", str(data), *samplers, "-k", "2", "--fps", "1", "--out", str(out)])
-    text = capsys.readouterr().out
+    text, complaints = capsys.readouterr()
     rows = {
         row[0]: row[1:]
         for line in text.split("\n\n")[0].splitlines()
@@ -69,35 +55,49 @@ def test_the_command_prints_rates_and_counts_failures(data, capsys):
     assert rows["K=2"] == ["sift", "uniform", "infoshot:backbone=hsv,alpha=0.3"]
     assert [cell.split()[0] for cell in rows["Event recall"][:2]] == ["100.0", "50.0"]
     assert [cell.split()[0] for cell in rows["Complete coverage"][:2]] == ["100.0", "0.0"]
+    assert "gone.mp4: no such file, so it will be left out" in complaints.splitlines()[0]
+    assert re.search(r"less uniform.*\n.*\n\| Event recall +\| \+50.0 \(-\S+ to \S+\) +\|", text)
     assert (out / "summary.md").read_text() == text and (out / "recall.png").stat().st_size
 
 
 def test_a_killed_run_resumes_to_the_same_result(data, monkeypatch):
     items, out = read_items(data), data.parent / "out"
-    whole = list(evaluate(items, PLAN, out))
+    whole = evaluate(items, PLAN, out)
     lines = (out / "results.jsonl").read_bytes().splitlines(keepends=True)
     (out / "results.jsonl").write_bytes(lines[0] + lines[1][:50])
     ran, run_item = [], runner.run_item
     monkeypatch.setattr(runner, "run_item", lambda item, *a: ran.append(item) or run_item(item, *a))
-    assert picks_of(evaluate(items, PLAN, out)) == picks_of(whole)
+    assert untimed(evaluate(items, PLAN, out)) == untimed(whole)
     assert ran == items[1:]
-    assert picks_of(Run.open(out).records().values()) == picks_of(whole)
+    assert untimed(Run.open(out).records().values()) == untimed(whole)
 
 
 def test_a_run_refuses_to_resume_under_other_settings(data):
-    list(evaluate(read_items(data)[:1], PLAN, data.parent / "out"))
+    items, out = read_items(data)[:1], data.parent / "out"
+    evaluate(items, PLAN, out)
     with pytest.raises(ValueError, match="other budgets"):
-        next(
-            evaluate(
-                read_items(data), Plan(PLAN.samplers, [Budget(k=4)], "hsv"), data.parent / "out"
-            )
-        )
+        evaluate(items, Plan(PLAN.samplers, [Budget(k=4)], "hsv"), out)
+
+
+def test_a_shorter_rerun_loses_nothing(data):
+    items, out = read_items(data), data.parent / "out"
+    whole = evaluate(items, PLAN, out)
+    assert evaluate(items[:1], PLAN, out) == whole[:1]
+    assert list(Run.open(out).records().values()) == whole
+
+
+def test_picks_inside_events_and_an_event_past_the_end(data):
+    item = read_items(data)[0]
+    items = [replace(item, events=events) for events in (((0, 1),), ((49, 50),))]
+    records = evaluate(items, PLAN, data.parent / "out")
+    assert Scores.of(records, "uniform", "K=3").picks_inside().value == pytest.approx(1 / 3)
+    assert "starts at 49 s, but the video ends at 3.6 s" in records[1]["error"]
 
 
 def test_kept_features_are_reused_until_the_video_changes(data, monkeypatch):
-    embedded, embed_frames = [], networks.Network.embed_frames
+    embedded, embed_frames = [], Encoder.embed_frames
     monkeypatch.setattr(
-        networks.Network,
+        Encoder,
         "embed_frames",
         lambda self, f: embedded.extend(f) or embed_frames(self, f),
     )
@@ -105,7 +105,7 @@ def test_kept_features_are_reused_until_the_video_changes(data, monkeypatch):
 
     def run(name):
         embedded.clear()
-        return picks_of(evaluate(items, plan, data.parent / name, features=data.parent / "kept"))
+        return untimed(evaluate(items, plan, data.parent / name, features=data.parent / "kept"))
 
     first = run("first")
     assert embedded
@@ -118,29 +118,3 @@ def test_a_run_stored_in_format_1_opens():
     records = Run.open(Path(__file__).parent / "stored" / "run-1").records().values()
     assert Scores.of(records, "sift", "K=3").recall() == Rate(1.0, 1)
     assert Scores.of(records, "uniform", "K=3").recall() == Rate(0.0, 1)
-
-
-@pytest.mark.parametrize(
-    "text", [ROW, f"\ufeff{ROW}\r\n\r\n", f"\n{ROW}\n  \n", ROW.replace("video", "Video")]
-)
-def test_data_as_people_save_it(text, tmp_path):
-    (tmp_path / "data.jsonl").write_bytes(text.encode())
-    [item] = read_items(tmp_path)
-    assert (item.path, item.events) == (tmp_path / "é.mp4", ((4, 9.5),))
-
-
-@pytest.mark.parametrize(
-    ("line", "message"),
-    [
-        ("{", "not one JSON object"),
-        ("[]", "expected an object"),
-        ('{"events": []}', '"video" must name a file'),
-        ('{"video": "a", "events": [4, 9]}', '"events" must be a list of'),
-        ('{"video": "a", "events": ["12"]}', '"events" must be a list of'),
-        ('{"video": "a", "events": [[9, 4]]}', '"events" must be a list of'),
-    ],
-)
-def test_a_bad_row_is_named(line, message, tmp_path):
-    (tmp_path / "data.jsonl").write_text(f"{ROW}\n{line}\n", encoding="utf-8")
-    with pytest.raises(ValueError, match=f"line 2: {message}"):
-        read_items(tmp_path)

@@ -1,24 +1,35 @@
 """`framesift evaluate`."""
 
 import argparse
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from ..evaluation import Plan, evaluate, read_items
+from ..evaluation import DataError, Examiner, Item, Plan, evaluate, read_items
+from ..evaluation.data import missing_videos
+from ..evaluation.layouts import LAYOUTS
 from ..evaluation.report import plot_recall, report
+from ..evaluation.results import Record
+from ..evaluation.runner import check_queries, check_without_judge
+from ..evaluation.sharing import join_team
 from ..selection import Budget
 from ..selectors import SAMPLERS, Sampler, configure
+from ..vlm import load_model
 from .options import BACKBONE_HELP, Commands, setting
-from .terminal import bar, complain, say
+from .selecting import counting_videos
+from .terminal import complain, say
 
 USUAL_SAMPLERS = ("sift", "uniform")
 USUAL_RATES = (0.1, 0.2, 0.3, 0.4, 0.5)
 
 
 def add_commands(commands: Commands) -> None:
-    parser = commands.add_parser("evaluate", help="compare samplers on videos with known events")
+    parser = commands.add_parser("evaluate", help="compare samplers by known events and answers")
     parser.add_argument(
-        "data", type=Path, metavar="DATA", help="a JSON Lines file, or a benchmark's folder"
+        "data", type=Path, nargs="+", metavar="DATA", help="JSON Lines, CSV or a SynFlash folder"
     )
+    parser.add_argument("--layout", choices=LAYOUTS, help="the public benchmark that DATA is from")
+    parser.add_argument("--videos", type=Path, metavar="DIR", help="(default: beside DATA)")
 
     def add_list(flag: str, kind: type, metavar: str, help: str) -> None:
         parser.add_argument(
@@ -39,12 +50,49 @@ def add_commands(commands: Commands) -> None:
     )
     parser.add_argument("--features", type=Path, metavar="DIR", help="keep features between runs")
     parser.add_argument("--limit", type=int, metavar="N", help="use only the first N videos")
+    parser.add_argument("--model", metavar="M", help="put the data's questions to this model")
+    parser.add_argument("--judge", metavar="M", help="score the model's captions with this one")
+    parser.add_argument(
+        "--from-caption",
+        action="store_true",
+        help="have the judge answer multiple choice from the model's caption alone",
+    )
     parser.set_defaults(run=run)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if arguments.limit is not None and arguments.limit < 1:
-        raise ValueError(f"limit must be 1 or more, got {arguments.limit}")
+    is_first = join_team().is_first
+    plan = chosen_plan(arguments)
+    try:
+        items = checked_items(arguments, plan)
+    except DataError as error:
+        for problem in error.problems if is_first else []:
+            complain(problem)
+        return int(is_first)
+    for warning in warnings(arguments, items) if is_first else []:
+        complain(warning)
+    if arguments.model:
+        judge = load_model(arguments.judge) if arguments.judge else None
+        examiner = Examiner(load_model(arguments.model), judge, arguments.from_caption)
+        plan = replace(plan, examiner=examiner)
+
+    def show_failure(record: Record) -> None:
+        if "error" in record:
+            complain(record["error"])
+
+    with counting_videos(show_failure) as count:
+        records = evaluate(items, plan, arguments.out, features=arguments.features, on_record=count)
+    if not is_first:  # a failing status would have the launcher kill the process that reports
+        return 0
+    text = report(records, plan)
+    (arguments.out / "summary.md").write_text(text + "\n", encoding="utf-8")
+    if any(item.events for item in items):
+        plot_recall(records, plan, arguments.out / "recall.png")
+    say(text)
+    return int(any("error" in record for record in records))
+
+
+def chosen_plan(arguments: argparse.Namespace) -> Plan:
     samplers = [
         sampler
         for text in arguments.sampler or USUAL_SAMPLERS
@@ -52,20 +100,33 @@ def run(arguments: argparse.Namespace) -> int:
     ]
     budgets = [*(Budget(k=k) for k in arguments.k), *(Budget(fps=r) for r in arguments.fps)]
     budgets = budgets or [Budget(fps=rate) for rate in USUAL_RATES]
-    plan = Plan([*dict.fromkeys(samplers)], [*dict.fromkeys(budgets)], arguments.distortion)
-    items = read_items(arguments.data)[: arguments.limit]
+    return Plan([*dict.fromkeys(samplers)], [*dict.fromkeys(budgets)], arguments.distortion)
 
-    records = []
-    results = evaluate(items, plan, arguments.out, features=arguments.features)
-    for record in bar(iterable=results, total=len(items), unit=" videos"):
-        records.append(record)
-        if "error" in record:
-            complain(record["error"])
-    text = report(records, plan)
-    (arguments.out / "summary.md").write_text(text + "\n", encoding="utf-8")
-    plot_recall(records, plan, arguments.out / "recall.png")
-    say(text)
-    return int(any("error" in record for record in records))
+
+def checked_items(arguments: argparse.Namespace, plan: Plan) -> list[Item]:
+    """Read the data, and refuse what cannot be run now, not after a model has loaded."""
+    if arguments.limit is not None and arguments.limit < 1:
+        raise ValueError(f"limit must be 1 or more, got {arguments.limit}")
+    if (arguments.judge or arguments.from_caption) and not (arguments.model and arguments.judge):
+        raise ValueError("captions need both a --model to write them and a --judge to read them")
+    items = read_items(*arguments.data, layout=arguments.layout, videos=arguments.videos)
+    kept = set([*dict.fromkeys(item.path for item in items)][: arguments.limit])
+    items = [item for item in items if item.path in kept]
+    if len(missing := list(missing_videos(items))) == len(kept):
+        raise DataError([*missing, "none of the videos was found; --videos names their folder"])
+    check_queries(items, plan.samplers)
+    if arguments.model and not any(item.questions or item.caption_events for item in items):
+        raise ValueError("the data has no questions or caption events for --model")
+    if arguments.model and not arguments.judge:
+        check_without_judge(items, from_caption=False)
+    return items
+
+
+def warnings(arguments: argparse.Namespace, items: Sequence[Item]) -> list[str]:
+    lines = [f"{missing}, so it will be left out" for missing in missing_videos(items)]
+    if not arguments.model and any(item.questions or item.caption_events for item in items):
+        lines.append("without --model, the data's questions and captions are not scored")
+    return lines
 
 
 def samplers_named(text: str, backbones: list[str]) -> list[Sampler]:

@@ -2,14 +2,22 @@
 
 import argparse
 import json
-from collections.abc import Sequence
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from ..errors import VideoError
+from ..evaluation import Plan, Run
+from ..evaluation.results import Record, fingerprint
+from ..evaluation.sharing import Job, complete, join_team
 from ..selection import Budget, Selection, select
 from ..video import find_videos
 from .options import Commands, add_selection_options, chosen_sampler
 from .terminal import bar, complain, say
+
+UNFINISHED = ".unfinished"
 
 
 def add_commands(commands: Commands) -> None:
@@ -27,31 +35,86 @@ def add_commands(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    team = join_team()
     budget, sampler = Budget(arguments.k, arguments.fps), chosen_sampler(arguments)
-    videos: list[Path] = []
-    failures = 0
-    for path in arguments.videos:
-        found = find_videos(path) if path.is_dir() else [path]
-        videos += found
-        if not found:
-            complain(f"{path}: the folder holds no videos")
-            failures += 1
+    found = [(path, find_videos(path) if path.is_dir() else [path]) for path in arguments.videos]
+    videos = [video for _, inside in found for video in inside]
+    empty = [path for path, inside in found if not inside]
+    for path in empty if team.is_first else []:
+        complain(f"{path}: the folder holds no videos")
     is_single = len(arguments.videos) == 1 and not arguments.videos[0].is_dir()
-    folders = [""] if is_single else folder_names(videos)
 
-    for path, folder in bar(iterable=list(zip(videos, folders, strict=True)), unit=" videos"):
+    def pick(path: Path, folder: str) -> Record:
         try:
             picks = select(path, k=budget.k, fps=budget.fps, sampler=sampler)
             if arguments.out:
                 picks.save(arguments.out / folder)
         except VideoError as error:
-            complain(error if is_single else str(error).replace(path.name, str(path), 1))
-            failures += 1
-            continue
+            return {
+                "error": str(error).replace(path.name, path.name if is_single else str(path), 1)
+            }
         warn_of_damage(picks)
-        record = picks.to_dict() if is_single else {**picks.to_dict(), "path": str(path)}
-        say(json.dumps(record) if arguments.json else table(picks))
-    return 1 if failures else 0
+        selection = picks.to_dict() if is_single else {**picks.to_dict(), "path": str(path)}
+        return {"selection": selection, "table": table(picks)}
+
+    def show(record: Record) -> None:
+        if "error" in record:
+            complain(record["error"])
+        else:
+            say(json.dumps(record["selection"]) if arguments.json else record["table"])
+
+    jobs = [
+        Job(key_of(path, folder), path, partial(pick, path, folder))
+        for path, folder in zip(videos, [""] if is_single else folder_names(videos), strict=True)
+    ]
+    with (
+        journal(None if is_single else arguments.out, Plan([sampler], [budget])) as kept,
+        counting_videos(show if team.size == 1 else None) as count,
+    ):
+        records = complete(jobs, kept, count)
+    if not team.is_first:
+        return 0
+    for record in records if team.size > 1 else []:  # only now are they in order
+        show(record)
+    return int(bool(empty) or any("error" in record for record in records))
+
+
+def key_of(video: Path, folder: str) -> str:
+    """Identify a file and its place in the output, so that a changed one is picked from again."""
+    status = video.stat() if video.is_file() else None
+    state = status and (status.st_size, status.st_mtime_ns)
+    return fingerprint([str(video), str(video.absolute()), folder, state])
+
+
+@contextmanager
+def journal(out: Path | None, plan: Plan) -> Iterator[Run | None]:
+    """Note each saved video until all are done, so that the same command resumes after a kill."""
+    if out is None:
+        yield None
+        return
+    kept, is_finished = Run.start(out / UNFINISHED, plan.to_dict()), False
+    try:
+        yield kept
+        is_finished = True
+    finally:
+        if join_team().is_first and (is_finished or not kept.records()):
+            shutil.rmtree(kept.folder)
+
+
+@contextmanager
+def counting_videos(
+    show: Callable[[Record], None] | None,
+) -> Iterator[Callable[[Record, int], None]]:
+    """Give a callback that moves this process's progress bar, and shows each record."""
+    with bar(unit=" videos", position=join_team().index or None) as progress:
+
+        def count(record: Record, total: int) -> None:
+            progress.total = total
+            progress.update()
+            if show:
+                show(record)
+
+        yield count
 
 
 def folder_names(videos: Sequence[Path]) -> list[str]:

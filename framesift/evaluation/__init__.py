@@ -1,9 +1,26 @@
 """Data sets, metrics and the runner that compares samplers on them."""
 
-from .data import Item, read_items
+from .data import DataError, read_items
+from .examiner import Examiner
+from .items import Item, Question
 from .metrics import distortion
-from .results import Plan, Run
+from .plan import Plan
+from .rates import Difference, Rate
+from .results import Run
 from .runner import evaluate
 from .summary import Scores
 
-__all__ = ["Item", "Plan", "Run", "Scores", "distortion", "evaluate", "read_items"]
+__all__ = [
+    "DataError",
+    "Difference",
+    "Examiner",
+    "Item",
+    "Plan",
+    "Question",
+    "Rate",
+    "Run",
+    "Scores",
+    "distortion",
+    "evaluate",
+    "read_items",
+]

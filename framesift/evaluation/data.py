@@ -1,74 +1,107 @@
-"""Reading a data set: JSON Lines, one video a line."""
+"""Reading a data set, and finding all that is wrong with it in one pass."""
 
-import json
-import math
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from ..synflash.benchmark import DATA_NAME
-from .metrics import Interval
+from ..video import VIDEO_SUFFIXES, find_videos
+from .items import Item, item_of
+from .layouts import LAYOUTS
+from .rows import Fields, fields_of, read_rows
 
 
-@dataclass(frozen=True)
-class Item:
-    """A video, and the spans of time in which a sampler should pick a frame."""
+class DataError(ValueError):
+    """A data set cannot be used. Each of `problems` names a place and its cause."""
 
-    video: str  # as the data set names it
-    path: Path
-    events: tuple[Interval, ...] = ()
-    clear_events: tuple[Interval, ...] | None = None  # where each event shows well
-    group: str = ""
-    family: str = ""
+    def __init__(self, problems: list[str]) -> None:
+        super().__init__("\n".join(problems))
+        self.problems = problems
 
 
-def read_items(data: Path) -> list[Item]:
-    """Read a data file, or the one in a benchmark's folder. Videos are relative to the file."""
-    data = data / DATA_NAME if data.is_dir() else data
-    try:
-        lines = data.read_text(encoding="utf-8-sig").split("\n")
-    except UnicodeDecodeError as error:
-        raise ValueError(f"{data} is not UTF-8 text; save it as UTF-8") from error
-    items = []
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
+def read_items(*data: Path, layout: str | None = None, videos: Path | None = None) -> list[Item]:
+    """Read data files, or those in benchmarks' folders. Rows about one video become one item.
+
+    Videos are relative to `videos`, or else to the file. A public `layout`'s may be anywhere below.
+    """
+    if layout is not None and layout not in LAYOUTS:
+        raise ValueError(f"layout must be one of {', '.join(LAYOUTS)}; got {layout!r}")
+    items: list[Item] = []
+    problems: list[str] = []
+    for path in data:
+        file = path / DATA_NAME if path.is_dir() else path
         try:
-            items.append(_item(json.loads(line), data.parent))
-        except json.JSONDecodeError as error:
-            raise ValueError(f"{data}, line {number}: not one JSON object ({error.msg})") from error
+            items += _read_file(file, layout, videos or file.parent, problems)
         except ValueError as error:
-            raise ValueError(f"{data}, line {number}: {error}") from error
-    if not items:
-        raise ValueError(f"{data} has no rows")
+            problems.append(f"{file}: {error}")
+    if problems:
+        raise DataError([*problems, *missing_videos(items)])
     return items
 
 
-def _item(record: object, folder: Path) -> Item:
-    if not isinstance(record, dict):
-        raise ValueError('expected an object such as {"video": "a.mp4", "events": [[4.0, 9.5]]}')
-    row = {name.strip().lower(): value for name, value in record.items() if value is not None}
-    if not isinstance(video := row.get("video"), str) or not video.strip():
-        raise ValueError(f'"video" must name a file, got {video!r}')
-    return Item(
-        video,
-        folder / video,
-        _intervals(row, "events") or (),
-        _intervals(row, "clear_events"),
-        str(row.get("group", "")),
-        str(row.get("family", "")),
-    )
+def missing_videos(items: Iterable[Item]) -> Iterator[str]:
+    for path in dict.fromkeys(item.path for item in items):
+        if not path.is_file():
+            yield f"{path}: no such file"
 
 
-def _intervals(row: dict[str, Any], name: str) -> tuple[Interval, ...] | None:
-    if name not in row:
-        return None
-    wrong = ValueError(f'"{name}" must be a list of [start, end] in seconds, got {row[name]!r}')
+def _read_file(file: Path, layout: str | None, folder: Path, problems: list[str]) -> list[Item]:
+    rows, known_problems = read_rows(file), len(problems)
+    namesakes = defaultdict(list)
+    for video in find_videos(folder) if layout else []:
+        namesakes[video.stem].append(video)
+
+    items: dict[object, Item] = {}
+    names: dict[str, None] = {}
+    for row in rows:
+        try:
+            fields = fields_of(row.content)
+            names |= dict.fromkeys(fields)
+            if (simple := _translated(fields, layout) if layout else fields) is None:
+                continue
+            item = item_of(simple, folder, has_decimal_commas=row.has_decimal_commas)
+            item = _located(item, namesakes, file.stem) if layout else item
+            earlier = items.get(item.subject)
+            items[item.subject] = earlier.joined(item) if earlier else item
+        except ValueError as error:
+            problems.append(f"{file}, {row.place}: {error}")
+
+    problems += [
+        f'{file}: {item.video} has "caption_events" but no "caption"'
+        for item in items.values()
+        if item.caption_events and not item.caption
+    ]
+    if len(problems) == known_problems:
+        _check_purpose(list(items.values()), list(names))
+    return list(items.values())
+
+
+def _check_purpose(items: list[Item], names: list[str]) -> None:
+    """Refuse a file that would score nothing because its columns have other names."""
+    if not items:
+        raise ValueError("it has no rows")
+    is_scored = any(item.events or item.questions or item.caption_events for item in items)
+    if not is_scored and set(names) - {"video", "events", "group", "family", "query"}:
+        raise ValueError(
+            'nothing to score: expected "events", "start" and "end", "question" and "answer", or '
+            f'"caption_events", but found {", ".join(names)}'
+        )
+
+
+def _translated(fields: Fields, layout: str) -> Fields | None:
     try:
-        spans = tuple((float(start), float(end)) for start, end in row[name])
-    except (TypeError, ValueError) as error:
-        raise wrong from error
-    is_nested = isinstance(row[name], list) and all(isinstance(span, list) for span in row[name])
-    if not is_nested or not all(0 <= start <= end < math.inf for start, end in spans):
-        raise wrong
-    return spans
+        return LAYOUTS[layout](fields)
+    except (LookupError, TypeError, AttributeError) as error:
+        cause = f"it has no {error}" if isinstance(error, KeyError) else error
+        raise ValueError(f"not a row of {layout}: {cause}") from error
+
+
+def _located(item: Item, namesakes: dict[str, list[Path]], likely_folder: str) -> Item:
+    """Public sets leave out a video's suffix and folder, which differ from copy to copy."""
+    name = Path(item.video)
+    found = namesakes[name.stem if name.suffix.lower() in VIDEO_SUFFIXES else name.name]
+    found = [path for path in found if path.parent.name == likely_folder] or found
+    if len(found) > 1:
+        raise ValueError(f"{item.video} may be {found[0]} or {found[1]}; narrow the videos' folder")
+    return replace(item, path=found[0]) if found else item

@@ -1,10 +1,16 @@
 """A run's tables and its plot."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from .results import Plan, Record, label
+from .plan import Plan, label
+from .rates import Rate
+from .results import Record
 from .summary import Scores
+
+Cell = Rate | str | None
+
+BASELINE, CLEAR = "uniform", "*"
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#7f7f7f", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -20,40 +26,88 @@ def markdown_table(rows: Sequence[Sequence[str]]) -> str:
 
 
 def report(records: Sequence[Record], plan: Plan) -> str:
-    """Return a table for each budget, then the count of videos and each failure."""
+    """Return each budget's measures and differences from uniform, then any failures."""
     samplers = [label(sampler) for sampler in plan.samplers]
-    parts = []
+    tables = []
     for budget in map(str, plan.budgets):
-        columns = [dict(_measures(records, sampler, budget)) for sampler in samplers]
-        rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
-        shown = [row for row in rows if any(row[1:])]
-        parts.append(markdown_table([[budget, *samplers], *shown]))
+        columns = {s: dict(_measures(Scores.of(records, s, budget))) for s in samplers}
+        tables.append(_table(budget, columns))
+        if baseline := columns.pop(BASELINE, None):
+            gains = {s: dict(_gains(column, baseline)) for s, column in columns.items()}
+            tables.append(_table(f"{budget}, less {BASELINE}", gains))
     errors = [record["error"] for record in records if "error" in record]
-    parts.append(
-        f"Rates are percentages, with 95% intervals. {len(records) - len(errors)} of "
-        f"{len(records)} videos were scored; {len(errors)} failed."
-    )
-    if errors:
-        parts.append("\n".join(f"- {error}" for error in errors))
-    return "\n\n".join(parts)
+    notes = ["Rates are percentages, with 95% intervals."]
+    if BASELINE in samplers and len(samplers) > 1:
+        notes.append(f"Differences are paired by video; {CLEAR} marks one whose interval omits 0.")
+    scored = len(records) - len(errors)
+    notes.append(f"{scored} of {len(records)} videos were scored; {len(errors)} failed.")
+    failures = "\n".join(f"- {error}" for error in errors)
+    return "\n\n".join(filter(None, [*tables, " ".join(notes), failures]))
 
 
-def _measures(records: Sequence[Record], sampler: str, budget: str) -> Iterator[tuple[str, str]]:
-    scores = Scores.of(records, sampler, budget)
+def _table(title: str, columns: Mapping[str, Mapping[str, Cell]]) -> str:
+    names = dict.fromkeys(name for column in columns.values() for name in column)
+    rows = [[name, *(str(column.get(name) or "") for column in columns.values())] for name in names]
+    shown = [row for row in rows if any(row[1:])]
+    return markdown_table([[title, *columns], *shown]) if shown else ""
+
+
+def _gains(column: Mapping[str, Cell], baseline: Mapping[str, Cell]) -> Iterator[tuple[str, str]]:
+    for name, rate in column.items():
+        if isinstance(rate, Rate) and isinstance(other := baseline[name], Rate):
+            gain = rate.minus(other)
+            yield name, f"{gain} {CLEAR}" if gain.is_clear else str(gain)
+
+
+def _measures(scores: Scores) -> Iterator[tuple[str, Cell]]:
+    yield from _event_measures(scores)
+    yield from _choice_measures(scores)
+    yield from _caption_measures(scores)
+    yield "Distortion", _number(scores.mean("distortion"), 4)
+    gap = max((row["gap_spacings"] for row in scores.rows), default=None)
+    yield "Longest gap, in duration / K", _number(gap, 2)
+    yield "Seconds a video", _number(scores.mean("seconds"), 2)
+
+
+def _event_measures(scores: Scores) -> Iterator[tuple[str, Cell]]:
     for family in scores.names("family"):
         members = scores.where("family", family)
         for group in filter(None, members.names("group")):
-            yield f"Recall: {group}", str(members.where("group", group).recall() or "")
+            yield f"Recall: {group}", members.where("group", group).recall()
         if family:
-            yield f"Recall: mean of {family}", str(members.mean_recall() or "")
-            yield f"Clear recall: mean of {family}", str(members.mean_recall("clear_hits") or "")
-    yield "Event recall", str(scores.recall() or "")
-    yield "Complete coverage", str(scores.complete_coverage() or "")
-    distortion, seconds = scores.mean("distortion"), scores.mean("seconds")
-    yield "Distortion", "" if distortion is None else f"{distortion:.4f}"
-    gap = max((row["gap_spacings"] for row in scores.rows), default=None)
-    yield "Longest gap, in duration / K", "" if gap is None else f"{gap:.2f}"
-    yield "Seconds a video", "" if seconds is None else f"{seconds:.2f}"
+            yield f"Recall: mean of {family}", members.mean_recall()
+            yield f"Clear recall: mean of {family}", members.mean_recall("clear_hits")
+    yield "Event recall", scores.recall()
+    yield "Complete coverage", scores.complete_coverage()
+    yield "Picks inside events", scores.picks_inside()
+
+
+def _choice_measures(scores: Scores) -> Iterator[tuple[str, Cell]]:
+    if not (accuracy := scores.accuracy()):
+        return
+    for group in filter(None, scores.names("group")):
+        yield f"Accuracy in {group}", scores.where("group", group).accuracy()
+    for task in filter(None, scores.tasks()):
+        yield f"Accuracy: {task}", scores.accuracy(task)
+    if len(scores.tasks()) > 1:
+        yield "Accuracy: mean of tasks", scores.mean_accuracy()
+    yield "Accuracy", accuracy
+    yield "Unparsed answers", f"{len(scores.unparsed())} of {accuracy.trials:.0f}"
+
+
+def _caption_measures(scores: Scores) -> Iterator[tuple[str, Cell]]:
+    accuracy, f1 = scores.caption_accuracy(), scores.caption_f1()
+    yield "Caption accuracy", accuracy
+    yield "Caption grade, 0 to 5", _number(scores.caption_grade(), 2)
+    yield "Caption precision", scores.caption_events("precision")
+    yield "Caption recall", scores.caption_events("recall")
+    yield "Caption F1", f1
+    if accuracy or f1:
+        yield "Unparsed verdicts", str(len(scores.unparsed_verdicts()))
+
+
+def _number(value: float | None, decimals: int) -> str | None:
+    return None if value is None else f"{value:.{decimals}f}"
 
 
 def plot_recall(records: Sequence[Record], plan: Plan, path: Path) -> None:

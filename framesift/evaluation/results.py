@@ -1,47 +1,29 @@
-"""A run's folder: its plan in run.json, and one line a video in results.jsonl."""
+"""A run's folder: its settings in run.json, and one line a video in results.jsonl."""
 
+import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from ..files import replacing
-from ..selection import Budget
-from ..selectors import Sampler
 
 FORMAT_VERSION = 1
 PLAN_NAME, RESULTS_NAME = "run.json", "results.jsonl"
+WORKER_NAME = "results.{}.jsonl"  # a file each, since appends to one collide on a network disk
 
 Record = dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Plan:
-    """What to run on every video. `distortion` names the backbone to measure that in."""
-
-    samplers: Sequence[Sampler]
-    budgets: Sequence[Budget]
-    distortion: str | None = None
-
-    def to_dict(self) -> Record:
-        return {
-            "version": FORMAT_VERSION,
-            "samplers": {label(s): {"name": s.name, **s.settings} for s in self.samplers},
-            "budgets": {str(budget): asdict(budget) for budget in self.budgets},
-            "distortion": self.distortion,
-        }
-
-
-def label(sampler: Sampler) -> str:
-    """Name a sampler as `framesift evaluate --sampler` does: infoshot:backbone=hsv,alpha=0.3."""
-    options = ",".join(f"{name}={value}" for name, value in sampler.changed_settings.items())
-    return f"{sampler.name}:{options}" if options else sampler.name
+def fingerprint(facts: object) -> str:
+    """Return a record's key."""
+    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True)
 class Run:
-    """An evaluation's stored results."""
+    """Stored results, and the settings that they share."""
 
     folder: Path
     plan: Record
@@ -57,34 +39,49 @@ class Run:
         return cls(folder, plan)
 
     @classmethod
-    def start(cls, folder: Path, plan: Plan) -> "Run":
+    def start(cls, folder: Path, plan: Record) -> "Run":
         """Begin a run, or resume one that has the same plan."""
-        wanted = plan.to_dict()
+        wanted = {"version": FORMAT_VERSION, **plan}
         if not (folder / PLAN_NAME).exists():
             folder.mkdir(parents=True, exist_ok=True)
             with replacing(folder / PLAN_NAME) as partial:
                 partial.write_text(json.dumps(wanted, indent=2) + "\n", encoding="utf-8")
         run = cls.open(folder)
-        if changed := [name for name in wanted if run.plan[name] != wanted[name]]:
+        if changed := [n for n in wanted | run.plan if run.plan.get(n) != wanted.get(n)]:
             raise ValueError(
-                f"{folder} holds a run with other {' and '.join(changed)} settings; "
-                "repeat those to resume it, or choose another folder"
+                f"{folder} holds a run with other {' and '.join(changed)} settings; repeat those "
+                f"in its {PLAN_NAME} to resume it, or delete it, or choose another folder"
             )
         return run
 
     def records(self) -> dict[str, Record]:
-        """Return the latest record of each item, by its key."""
-        path, records = self.folder / RESULTS_NAME, {}
-        for line in path.read_bytes().splitlines() if path.exists() else []:
-            try:
-                record = json.loads(line)
-            except ValueError:  # a kill cut it short, and its video is run again
-                continue
-            records[record["key"]] = record
+        """Return each item's record by its key. A success outranks a failure."""
+        records: dict[str, Record] = {}
+        for path in [*self.folder.glob(RESULTS_NAME), *self._worker_files()]:
+            for line in path.read_bytes().splitlines():
+                try:
+                    record = json.loads(line)
+                except ValueError:  # a kill cut it short, and its video is run again
+                    continue
+                if record["key"] not in records or "error" in records[record["key"]]:
+                    records[record["key"]] = record
         return records
 
-    def append(self, record: Record) -> None:
-        with (self.folder / RESULTS_NAME).open("a+b") as results:
+    def append(self, record: Record, worker: int = 0) -> None:
+        name = WORKER_NAME.format(worker) if worker else RESULTS_NAME
+        with (self.folder / name).open("a+b") as results:
             results.seek(max(results.tell() - 1, 0))
             is_mid_line = results.read(1) not in (b"", b"\n")
             results.write(b"\n" * is_mid_line + json.dumps(record).encode() + b"\n")
+
+    def merge(self, records: Sequence[Record]) -> None:
+        """Leave one file: these records in order, then any others that a longer run stored."""
+        first = {record["key"]: record for record in records}
+        others = [record for key, record in self.records().items() if key not in first]
+        with replacing(self.folder / RESULTS_NAME) as partial:
+            partial.write_text("".join(json.dumps(r) + "\n" for r in [*first.values(), *others]))
+        for path in self._worker_files():
+            path.unlink()
+
+    def _worker_files(self) -> list[Path]:
+        return sorted(self.folder.glob(WORKER_NAME.format("[0-9]*")))

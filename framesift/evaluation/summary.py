@@ -1,53 +1,34 @@
-"""From records to averages."""
+"""From records to rates. Replies are read here, so a better reader needs no new run."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
+from typing import Literal
 
-from .metrics import wilson_interval
+from .choices import chosen_letter
+from .judging import BEST_GRADE, grade_of, verdict_of
+from .rates import Rate, Tally
 from .results import Record
 
 
 @dataclass(frozen=True)
-class Rate:
-    """A share from 0 to 1. It prints as a percentage with its 95% confidence interval."""
-
-    value: float
-    trials: float
-
-    @classmethod
-    def of(cls, outcomes: Sequence[bool]) -> "Rate | None":
-        return cls(fmean(outcomes), len(outcomes)) if outcomes else None
-
-    @classmethod
-    def mean(cls, rates: Sequence["Rate"]) -> "Rate | None":
-        """Average rates with equal weight. Small groups make the mean less sure."""
-        if not rates:
-            return None
-        trials = len(rates) ** 2 / sum(1 / rate.trials for rate in rates)
-        return cls(fmean(rate.value for rate in rates), trials)
-
-    def __str__(self) -> str:
-        low, high = wilson_interval(self.value, self.trials)
-        return f"{100 * self.value:.1f} ({100 * low:.1f}-{100 * high:.1f})"
-
-
-@dataclass(frozen=True)
 class Scores:
-    """One sampler's results at one budget: a row for each video that could be read."""
+    """One sampler's results at one budget: a row for each selection.
+
+    Where it selected once a question, an item's rows share one "weight" between them.
+    """
 
     rows: list[Record]
 
     @classmethod
     def of(cls, records: Iterable[Record], sampler: str, budget: str) -> "Scores":
-        return cls(
-            [
-                {"group": record["group"], "family": record["family"], **selection}
-                for record in records
-                for selection in record.get("selections", [])
-                if selection["sampler"] == sampler and selection["budget"] == budget
-            ]
-        )
+        rows = []
+        for record in records:
+            facts = {name: record[name] for name in ("video", "group", "family")}
+            selections = record.get("selections", [])
+            own = [s for s in selections if s["sampler"] == sampler and s["budget"] == budget]
+            rows += [{**facts, "weight": 1 / len(own), **selection} for selection in own]
+        return cls(rows)
 
     def names(self, field: str) -> list[str]:
         """Return the groups, or the families, in their order of appearance."""
@@ -56,19 +37,95 @@ class Scores:
     def where(self, field: str, name: str) -> "Scores":
         return Scores([row for row in self.rows if row[field] == name])
 
-    def recall(self, hits: str = "hits") -> Rate | None:
-        """The share of events that hold a pick. With one event a video, it is frame recall."""
-        return Rate.of([hit for row in self.rows for hit in row[hits] or []])
-
-    def mean_recall(self, hits: str = "hits") -> Rate | None:
-        """The mean of the groups' recalls."""
-        rates = (self.where("group", group).recall(hits) for group in self.names("group"))
-        return Rate.mean([rate for rate in rates if rate])
-
-    def complete_coverage(self) -> Rate | None:
-        """The share of videos with events in which every event holds a pick."""
-        return Rate.of([all(row["hits"]) for row in self.rows if row["hits"]])
-
     def mean(self, field: str) -> float | None:
         values = [row[field] for row in self.rows if row[field] is not None]
         return fmean(values) if values else None
+
+    def recall(self, hits: str = "hits") -> Rate | None:
+        """The share of events that hold a pick. With one event a video, it is frame recall."""
+        return self._share(lambda row: row[hits] or [])
+
+    def mean_recall(self, hits: str = "hits") -> Rate | None:
+        """The mean of the groups' recalls."""
+        return Rate.mean(group.recall(hits) for group in self._groups())
+
+    def complete_coverage(self) -> Rate | None:
+        """The share of videos with events in which every event holds a pick."""
+        return self._share(lambda row: [all(row["hits"])] if row["hits"] else [])
+
+    def picks_inside(self) -> Rate | None:
+        """The share of a selection's picks that lie in an event, averaged over items."""
+        return self._share(lambda row: [fmean(row["inside"])] if row.get("inside") else [])
+
+    def tasks(self) -> list[str]:
+        """Return the multiple-choice tasks in their order of appearance."""
+        return list(dict.fromkeys(answer["task"] for _, answer in self._answers("choices")))
+
+    def accuracy(self, task: str | None = None) -> Rate | None:
+        """The share of right choices, in one task or in all. An unparsed reply is wrong."""
+        return Rate.pooled(
+            (video, Tally(chosen_letter(answer["reply"], answer["options"]) == answer["answer"], 1))
+            for video, answer in self._answers("choices")
+            if task in (None, answer["task"])
+        )
+
+    def mean_accuracy(self) -> Rate | None:
+        """The mean of the tasks' accuracies, which is MLVU's score."""
+        return Rate.mean(map(self.accuracy, self.tasks()))
+
+    def unparsed(self) -> list[str]:
+        """Return the replies that chose no option, or several."""
+        answers = (answer for _, answer in self._answers("choices"))
+        return [a["reply"] for a in answers if chosen_letter(a["reply"], a["options"]) is None]
+
+    def caption_accuracy(self) -> Rate | None:
+        """The share of answers from the caption that the judge accepts, averaged over videos."""
+        return self._graded(lambda verdict: bool(verdict_of(verdict)))
+
+    def caption_grade(self) -> float | None:
+        """The judge's grade of those answers, from 0 to 5, averaged likewise."""
+        rate = self._graded(lambda verdict: (grade_of(verdict) or 0) / BEST_GRADE)
+        return BEST_GRADE * rate.value if rate else None
+
+    def caption_events(self, side: Literal["precision", "recall"]) -> Rate | None:
+        """Average over videos, then groups. With no event listed, precision is 0."""
+
+        def outcomes(row: Record) -> list[float]:
+            if "caption_events" not in row:
+                return []
+            checks = row["caption_events"][side]
+            return [fmean([bool(verdict_of(check["verdict"])) for check in checks] or [0])]
+
+        return Rate.mean(group._share(outcomes) for group in self._groups())
+
+    def caption_f1(self) -> Rate | None:
+        precision, recall = self.caption_events("precision"), self.caption_events("recall")
+        return precision.harmonic_mean(recall) if precision and recall else None
+
+    def unparsed_verdicts(self) -> list[str]:
+        """Return the judge's replies that lack the yes or no, grade or list that was asked for."""
+        graded = (answer["verdict"] for _, answer in self._answers("graded"))
+        unparsed = [v for v in graded if verdict_of(v) is None or grade_of(v) is None]
+        for events in filter(None, (row.get("caption_events") for row in self.rows)):
+            verdicts = (check["verdict"] for check in events["precision"] + events["recall"])
+            unparsed += [verdict for verdict in verdicts if verdict_of(verdict) is None]
+            unparsed += [] if events["precision"] else [events["listed"]]
+        return unparsed
+
+    def _groups(self) -> list["Scores"]:
+        return [self.where("group", group) for group in self.names("group")]
+
+    def _share(self, outcomes_of: Callable[[Record], Sequence[float]]) -> Rate | None:
+        found = ((row["video"], row["weight"], outcomes_of(row)) for row in self.rows)
+        return Rate.pooled(
+            (video, Tally(weight * sum(outcomes), weight * len(outcomes)))
+            for video, weight, outcomes in found
+        )
+
+    def _answers(self, kind: str) -> list[tuple[str, Record]]:
+        return [(row["video"], answer) for row in self.rows for answer in row.get(kind, [])]
+
+    def _graded(self, score: Callable[[str], float]) -> Rate | None:
+        answers = self._answers("graded")
+        rate = Rate.pooled((video, Tally(score(a["verdict"]), 1)) for video, a in answers)
+        return rate.by_video() if rate else None

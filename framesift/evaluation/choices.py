@@ -1,0 +1,45 @@
+"""Multiple choice: the one prompt, and reading the choice out of a reply."""
+
+import re
+from collections.abc import Sequence
+from string import ascii_uppercase
+
+LETTERS = ascii_uppercase
+PROMPT = (
+    "{question}\n{options}\nAnswer with the letter of the best option, then give a short reason."
+)
+
+# A letter must stand apart: "A dog runs" and "A, B or C" choose nothing.
+_APART = r"(?=[)\]:\"]|\.(?!\w)|,(?! *[A-Z]\b)| +[-\u2013\u2014(]| *$| +(?:is|as|because|since)\b)"
+_LETTER_PATTERNS = (  # in order of trust
+    rf"^\W*([A-Za-z]){_APART}",
+    rf"\b(?i:answer|choice)(?: is)?\W+(?:[Oo]ption )?([A-Z]){_APART}",
+    rf"(?:\(|\b[Oo]ption )([A-Z]){_APART}",
+)
+
+
+def choice_prompt(question: str, options: Sequence[str]) -> str:
+    lines = (f"{letter}. {option}" for letter, option in zip(LETTERS, options, strict=False))
+    return PROMPT.format(question=question, options="\n".join(lines))
+
+
+def chosen_letter(reply: str, options: Sequence[str]) -> str | None:
+    """Return the option that a reply names by its letter or its text, or None if not just one."""
+    reply = reply.replace("*", "").strip()
+    texts = {letter: _words(option) for letter, option in zip(LETTERS, options, strict=False)}
+    for pattern in _LETTER_PATTERNS:
+        letters: set[str] = {letter.upper() for letter in re.findall(pattern, reply, re.MULTILINE)}
+        if len(named := letters & texts.keys()) == 1:
+            return named.pop()
+
+    unread, quoted = _words(reply), []
+    for letter, text in sorted(texts.items(), key=lambda option: -len(option[1])):
+        if text.strip() and text in unread:  # longest first, so that "sea lion" is not also "lion"
+            unread = unread.replace(text, " | ")
+            quoted.append(letter)
+    return quoted[0] if len(quoted) == 1 else None
+
+
+def _words(text: str) -> str:
+    """Leave one space round each word, so that only whole words match."""
+    return " ".join(["", *re.findall(r"\w+", text.casefold()), ""])

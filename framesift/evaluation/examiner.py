@@ -1,0 +1,109 @@
+"""Asking a model about picked frames, and a judge about its caption. Replies are kept raw."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import partial
+from typing import Any
+
+from PIL import Image
+
+from ..selection import Selection
+from ..vlm import Model, Request
+from . import choices, judging
+from .items import Item, Question
+
+SHORT_TOKENS, LONG_TOKENS = 48, 512
+REQUESTS_AT_ONCE = 8
+
+Findings = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Examiner:
+    """`model` sees the frames. `judge` sees only text: with `from_caption`, choices too."""
+
+    model: Model
+    judge: Model | None = None
+    from_caption: bool = False
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """All that could change a reply."""
+        settings: dict[str, Any] = {
+            "model": self.model.name,
+            "max_pixels": self.model.max_pixels,
+            "prompt": {"choice": choices.PROMPT, "choice_tokens": SHORT_TOKENS},
+        }
+        if self.judge:
+            settings |= {"judge": self.judge.name, "from_caption": self.from_caption}
+            settings["prompt"] |= {**judging.PROMPTS, "caption_tokens": LONG_TOKENS}
+        return settings
+
+    def examine(self, item: Item, picks: Selection) -> Findings:
+        """Return the parts of a selection's record that the item's questions call for."""
+        closed = [question for question in item.questions if question.options]
+        open_ended = [question for question in item.questions if not question.options]
+        if not (item.questions or item.caption_events):
+            return {}
+        see = partial(Request, picks.images(max_pixels=self.model.max_pixels), picks.times)
+
+        found: Findings = {}
+        if needs_judge(item, self.from_caption):
+            [found["caption"]] = _replies(self.model, [see(judging.CAPTION)], LONG_TOKENS)
+        if closed:
+            prompts = [choices.choice_prompt(q.question, q.options) for q in closed]
+            if self.from_caption:
+                replies = self._answer_from(found["caption"], prompts)
+            else:
+                replies = _replies(self.model, [see(prompt) for prompt in prompts], SHORT_TOKENS)
+            found["choices"] = _with_replies(closed, replies)
+        if open_ended:
+            found["graded"] = self._grade(found["caption"], open_ended)
+        if item.caption_events:
+            found["caption_events"] = self._compare_events(found["caption"], item)
+        return found
+
+    def _answer_from(self, caption: str, questions: Sequence[str]) -> list[str]:
+        prompts = [judging.FROM_CAPTION.format(caption=caption, question=q) for q in questions]
+        return self._consult(prompts)
+
+    def _grade(self, caption: str, questions: Sequence[Question]) -> list[Findings]:
+        """VDC's two steps, kept apart so that the judge answers without seeing the truth."""
+        replies = self._answer_from(caption, [question.question for question in questions])
+        answered = _with_replies(questions, replies)
+        verdicts = self._consult([judging.GRADE.format(**answer) for answer in answered])
+        return [{**a, "verdict": verdict} for a, verdict in zip(answered, verdicts, strict=True)]
+
+    def _compare_events(self, caption: str, item: Item) -> Findings:
+        """DREAM-1K: check the events of each caption against the other caption."""
+        [listed] = self._consult([judging.LIST_EVENTS.format(caption=caption)], LONG_TOKENS)
+        return {
+            "listed": listed,
+            "recall": self._entailed_by(caption, item.caption_events),
+            "precision": self._entailed_by(item.caption, judging.events_in(listed)),
+        }
+
+    def _entailed_by(self, caption: str, events: Sequence[str]) -> list[Findings]:
+        verdicts = self._consult([judging.ENTAILS.format(caption=caption, event=e) for e in events])
+        return [{"event": e, "verdict": v} for e, v in zip(events, verdicts, strict=True)]
+
+    def _consult(self, prompts: Sequence[str], tokens: int = SHORT_TOKENS) -> list[str]:
+        assert self.judge  # `evaluate` has checked
+        blank = Image.new("RGB", (64, 64))  # a request must hold a frame
+        return _replies(self.judge, [Request([blank], [0.0], text) for text in prompts], tokens)
+
+
+def needs_judge(item: Item, from_caption: bool) -> bool:
+    return bool(item.caption_events) or any(from_caption or not q.options for q in item.questions)
+
+
+def _replies(model: Model, requests: Sequence[Request], tokens: int) -> list[str]:
+    texts = []
+    for start in range(0, len(requests), REQUESTS_AT_ONCE):
+        *_, last = model.stream(requests[start : start + REQUESTS_AT_ONCE], max_new_tokens=tokens)
+        texts += [answer.text for answer in last.answers]
+    return texts
+
+
+def _with_replies(questions: Sequence[Question], replies: Sequence[str]) -> list[Findings]:
+    return [{**asdict(q), "reply": reply} for q, reply in zip(questions, replies, strict=True)]

@@ -1,0 +1,212 @@
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pytest
+
+from framesift import ModelError
+from framesift.cli import evaluating, main
+from framesift.evaluation import Examiner, Plan, Run, Scores, choices, evaluate, read_items
+from framesift.evaluation.choices import chosen_letter
+from framesift.evaluation.judging import events_in, grade_of, verdict_of
+from framesift.selection import Budget
+from framesift.selectors import Choice, Pick, Sampler, Sift, Uniform
+
+from ..barcode import EXPECTED
+from ..vlm.tiny import save_tiny_model
+from .scripted import CHOICE, Scripted, judge, witness, write_data
+
+OPEN = [
+    {"question": "What flashes?", "answer": "cat"},
+    {"question": "What slides?", "answer": "bars"},
+]
+CAPTIONED = {
+    "caption": "Bars slide. A cat flashes.",
+    "caption_events": ["Bars slide.", "A cat flashes."],
+}
+
+
+def scores_of(data, examiner, samplers=(Sift(), Uniform())):  # noqa: B008
+    plan = Plan(samplers, [Budget(k=2)], examiner=examiner)
+    records = evaluate(read_items(data), plan, data.parent / "out")
+    return [Scores.of(records, sampler.name, "K=2") for sampler in samplers]
+
+
+@pytest.mark.parametrize(
+    ("letter", "replies"),
+    [
+        (
+            "B",
+            ["B", " b.", "(B)", "**B**: it barks", "B) sea lion", "B - it swims", "B\nIt swims."],
+        ),
+        ("B", ["Answer: B", "The best answer is (B).", "B, since A is dry", "I pick option B."]),
+        ("B", ["Sea lion", "A sea lion swims by.", "B. Option A is wrong.", '{"answer": "B"}']),
+        ("B", ["A lion is absent.\nAnswer: B", "A. no\nB. yes\nThe answer is B", "B sea lion"]),
+        ("A", ["A", "A because of its mane", "It is a lion.", "Answer: A lion"]),
+        ("C", ["The answer is a dog.", "A dog runs.", "Answer: A dog"]),
+        (None, ["", "A bird flies.", "I cannot tell.", "E", "A or B", "A, B or C", "Lions, dogs"]),
+        (None, ["A lion or a dog.", "A. lion\nB. sea lion\nC. dog", "A.M. light", "A's tail"]),
+    ],
+)
+def test_a_choice_is_read_or_refused(letter, replies):
+    read = {reply: chosen_letter(reply, ["lion", "sea lion", "dog"]) for reply in replies}
+    assert read == dict.fromkeys(replies, letter)
+
+
+@pytest.mark.parametrize(
+    ("reply", "verdict", "grade"),
+    [
+        ("Yes, 4", True, 4),
+        ("**No**, 0/5.", False, 0),
+        ("{'pred': 'yes', 'score': 4.8}", True, 4.8),
+        ("Nothing matches, 10", None, None),
+        ("yes or no", None, None),
+    ],
+)
+def test_a_verdict_is_read_or_refused(reply, verdict, grade):
+    assert (verdict_of(reply), grade_of(reply)) == (verdict, grade)
+
+
+def test_at_most_ten_distinct_events_are_read():
+    assert events_in("Here:\n1. Rain.\n* Sun.\n- Rain.\nThat is all.") == ["Rain.", "Sun."]
+    assert len(events_in("\n".join(f"- {number}" for number in range(12)))) == 10
+
+
+def test_every_sampler_gets_one_prompt_and_an_unparsed_reply_is_wrong(tmp_path):
+    model = Scripted(witness)
+    sift, uniform = scores_of(write_data(tmp_path, questions=[CHOICE]), Examiner(model))
+    [prompt] = {request.question for request in model.requests}
+    assert prompt.startswith("What flashes?\nA. fog\nB. cat\n")
+    assert (sift.accuracy("what").value, uniform.accuracy("what").value) == (1, 0)
+    assert (sift.unparsed(), uniform.unparsed()) == ([], ["I cannot tell."] * 3)
+
+
+def test_a_judge_answers_from_the_caption_alone(tmp_path):
+    model, reader = Scripted(witness), Scripted(judge)
+    data = write_data(tmp_path, questions=[CHOICE, *OPEN])
+    sift, uniform = scores_of(data, Examiner(model, reader, from_caption=True))
+    assert [request.question.split()[0] for request in model.requests] == ["Describe"] * 6
+    assert not any(any(image.tobytes()) for request in reader.requests for image in request.images)
+    assert (sift.caption_accuracy().value, uniform.caption_accuracy().value) == (1, 0.5)
+    assert (sift.caption_grade(), uniform.caption_grade()) == pytest.approx((5, 3))
+    assert (sift.accuracy().value, uniform.accuracy().value) == (1, 0)
+
+
+def test_a_captions_events_are_checked_both_ways(tmp_path):
+    examiner = Examiner(Scripted(witness), Scripted(judge))
+    found = [
+        rate.value
+        for s in scores_of(write_data(tmp_path, **CAPTIONED), examiner)
+        for rate in (s.caption_events("precision"), s.caption_events("recall"), s.caption_f1())
+    ]
+    assert found == pytest.approx([2 / 3, 1, 0.8, 1, 0.5, 2 / 3])
+
+
+def test_a_judge_that_rambles_scores_nothing_and_is_counted(tmp_path):
+    examiner = Examiner(Scripted(witness), Scripted(lambda request: "Hmm."))
+    [scores] = scores_of(write_data(tmp_path, questions=OPEN, **CAPTIONED), examiner, [Uniform()])
+    assert scores.caption_accuracy().value == scores.caption_f1().value == 0
+    assert len(scores.unparsed_verdicts()) == 3 * (2 + 1 + 2)
+
+
+def test_captions_are_averaged_by_video_and_then_by_group():
+    def row(video, group, verdicts):
+        checks = [{"verdict": verdict} for verdict in verdicts.split()]
+        found = {"graded": checks, "caption_events": {"recall": checks}}
+        return {"video": video, "group": group, "weight": 1, **found}
+
+    scores = Scores([row("a", "x", "yes yes yes"), row("b", "x", "no"), row("c", "y", "yes")])
+    assert scores.caption_accuracy().value == pytest.approx(2 / 3)
+    assert scores.caption_events("recall").value == 0.75
+
+
+@dataclass(frozen=True, kw_only=True)
+class Seeker(Sampler):
+    """Picks the flash only if the query asks for it."""
+
+    name = "seeker"
+    query: str = ""
+
+    def choose(self, video, k):
+        sought = EXPECTED[video.name]["flash"][0] if "flashes" in self.query else 1
+        return Choice([Pick(index, "", "") for index in (0, sought)])
+
+
+@pytest.mark.parametrize(
+    ("query", "asked", "accuracy", "recall"),
+    [("", ["What flashes?", "What sits?"], 0.5, 0.75), ("flashes", ["flashes"], 1, 1)],
+)
+def test_a_sampler_that_needs_a_query_is_given_one(query, asked, accuracy, recall, tmp_path):
+    questions = [CHOICE, CHOICE | {"question": "What sits?"}]
+    data = write_data(tmp_path, questions=questions, query=query)
+    seeker, uniform = scores_of(data, Examiner(Scripted(witness)), [Seeker(), Uniform()])
+    assert [row["query"] for row in seeker.rows] == asked * 3 and len(uniform.rows) == 3
+    assert (seeker.accuracy().value, seeker.accuracy().trials) == (accuracy, 6)
+    assert (seeker.recall().value, seeker.recall().trials) == (recall, 6)
+    assert seeker.recall().minus(uniform.recall()).value == recall - 0.5
+
+
+def test_a_failed_answer_is_named_and_tried_again(tmp_path):
+    def fail_once(request):
+        if len(model.requests) == 2:
+            raise ModelError("too many frames")
+        return "B"
+
+    model, items = Scripted(fail_once), read_items(write_data(tmp_path, questions=[CHOICE]))
+    plan = Plan([Uniform()], [Budget(k=2)], examiner=Examiner(model))
+    errors = [[r.get("error") for r in evaluate(items, plan, tmp_path / "out")] for _ in range(2)]
+    assert errors == [[None, "hevc.mp4: too many frames", None], [None] * 3]
+    assert len(model.requests) == 4
+
+
+def test_the_model_judge_prompt_and_pixel_cap_are_settings(tmp_path, monkeypatch):
+    data, first = write_data(tmp_path), Examiner(Scripted(witness), Scripted(judge))
+    scores_of(data, first, [Uniform()])
+    changes = {
+        "model": replace(first, model=Scripted(witness, name="other")),
+        "judge": replace(first, judge=Scripted(judge, name="other")),
+        "max_pixels": replace(first, model=Scripted(witness, max_pixels=1)),
+        "from_caption": replace(first, from_caption=True),
+        "model and": None,
+    }
+    for setting, examiner in changes.items():
+        with pytest.raises(ValueError, match=f"other {setting} "):
+            scores_of(data, examiner, [Uniform()])
+    monkeypatch.setattr(choices, "PROMPT", "{question} {options}")
+    with pytest.raises(ValueError, match="other prompt settings"):
+        scores_of(data, first, [Uniform()])
+
+
+@pytest.mark.parametrize(
+    ("fields", "options", "message"),
+    [
+        ({"questions": OPEN}, [], "a judge must be named"),
+        ({"questions": [CHOICE]}, ["--from-caption"], "a --judge to read them"),
+        ({"questions": [CHOICE]}, ["--videos", "elsewhere"], "av1.mp4: no such file"),
+        ({"questions": [CHOICE | {"answer": "owl"}]}, [], 'line 3: "answer" must be'),
+        (CAPTIONED, ["--sampler", "sift:query="], 'av1.mp4: sift:query= needs a "query"'),
+        ({}, [], "no questions"),
+    ],
+)
+def test_what_cannot_run_is_refused_before_a_model_loads(
+    fields, options, message, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.setattr(evaluating, "load_model", pytest.fail)
+    data, out = write_data(tmp_path, **fields), tmp_path / "out"
+    assert main(["evaluate", str(data), "--model", "m", "--out", str(out), *options]) == 1
+    assert message in capsys.readouterr().err and not out.exists()
+
+
+def test_the_command_takes_a_real_model_and_judge(tmp_path, capsys):
+    save_tiny_model(model := tmp_path / "model", "qwen3_vl")
+    data = write_data(tmp_path, questions=[CHOICE, *OPEN])
+    options = ["--model", model, "--judge", model, "--sampler", "uniform", "--limit", 1, "-k", 2]
+    assert main(list(map(str, ["evaluate", data, *options, "--out", tmp_path / "out"]))) == 0
+    text = capsys.readouterr().out
+    assert all(row in text for row in ("Accuracy: what", "Unparsed answers", "Caption accuracy"))
+
+
+def test_answers_stored_in_format_1_open():
+    records = Run.open(Path(__file__).parent.parent / "stored" / "run-1-answers").records().values()
+    scores = Scores.of(records, "sift", "K=2")
+    rates = scores.accuracy("what"), scores.caption_accuracy(), scores.caption_f1()
+    assert [rate.value for rate in rates] == pytest.approx([1, 1, 0.8])

@@ -7,16 +7,8 @@ The models must have been downloaded already.
 """
 
 import argparse
-import os
-import signal
-import socket
 import statistics
-import subprocess
-import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
@@ -24,11 +16,11 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import Page, sync_playwright
 
+from benchmarks.serving import running_app, stopwatch
 from framesift.ui.bundled import EXAMPLES
 from framesift.video import Timeline, VideoFile, write_h264
 from tests.ui.browsing import DESKTOP, launch_chromium, open_example, set_k, settle
 
-APP = Path(__file__).parents[1] / "app.py"
 UPLOAD_SIZE, UPLOAD_SECONDS, UPLOAD_FPS = (854, 480), 30, 30
 UPLOADS = 3
 READING_MS = 5000  # a visitor looks at the rows, and the page fetches pictures ahead
@@ -47,33 +39,6 @@ def write_upload(path: Path) -> None:
     footage = [frame.pixels(UPLOAD_SIZE) for frame in VideoFile(EXAMPLES["montage"].video).frames()]
     timeline = Timeline(np.arange(frames) / UPLOAD_FPS, UPLOAD_SECONDS)
     write_h264(path, islice(cycle(footage), frames), timeline, size=UPLOAD_SIZE)
-
-
-@contextmanager
-def running_app() -> Iterator[str]:
-    """Start the app on a free port, and give its address once it listens."""
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        address = spare.getsockname()
-    settings = {**os.environ, "GRADIO_SERVER_PORT": str(address[1])}
-    with subprocess.Popen([sys.executable, APP], env=settings, stdout=subprocess.DEVNULL) as app:
-        try:
-            while not is_listening(address):
-                if app.poll() is not None:
-                    sys.exit("the app did not start")
-                time.sleep(0.05)
-            yield "http://{}:{}".format(*address)
-        finally:
-            app.send_signal(signal.SIGINT)
-
-
-def is_listening(address: tuple[str, int]) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(address) == 0
-
-
-def stopwatch() -> Callable[[], float]:
-    start = time.perf_counter()
-    return lambda: time.perf_counter() - start
 
 
 def show(what: str, *seconds: float) -> None:
@@ -119,8 +84,8 @@ def time_answers(page: Page) -> float:
 
 def measure(page: Page, upload: Path, screenshot: Path | None) -> None:
     elapsed = stopwatch()
-    with running_app() as url:
-        open_afresh(page, url)
+    with running_app() as app:
+        open_afresh(page, url := app.url)
         show("The page is up", elapsed())
         show("Quick rows of the first upload", time_upload(page, upload))
         later = [time_upload(open_afresh(page, url), upload) for _ in range(UPLOADS)]

@@ -11,15 +11,18 @@ from ..synflash import hide
 from ..vlm import CAPTION_PROMPTS
 from .answers import Asking
 from .bundled import EXAMPLES, PICTURES
-from .clip import Clip, link, new_folder
+from .clip import REWRITING, Clip
 from .forms import Form
 from .jobs import Job, announce, explain
 from .matrix import draw_matrix
 from .rows import Row
-from .settings import FIRST_BUDGET, FIRST_QUESTION, RowSpec, require_listed
+from .settings import FIRST_K, FIRST_QUESTION, LONGEST_WORDS, RowSpec, require_listed
+from .storage import link, new_folder
 from .sweep import sweep, yardstick
 from .takeaway import write_zip
 from .visit import Visit
+
+FLASH_PIXELS_A_BYTE = 32  # in the copy that holds a flash, at about the fewest
 
 Action = Callable[[Visit, Form], None]
 ACTIONS: dict[str, Action] = {}
@@ -88,28 +91,31 @@ def hide_flash(visit: Visit, form: Form) -> None:
     original = _clip(visit).original or _clip(visit)
     require_listed("picture", form.text("picture"), PICTURES)
     picture = form.upload("own") if form.text("own") else PICTURES[form.text("picture")]
+    visit.room.limits.check_picture(picture)
     pattern, words = form.text("pattern"), form.text("words").strip()
     at_seconds, frames = form.number("seconds"), form.whole_number("frames")
-    if pattern == "text" and not words:
-        raise ValueError("Type the words to hide.")
+    if pattern == "text" and not 0 < len(words) <= LONGEST_WORDS:
+        raise ValueError(f"Type the words to hide, in at most {LONGEST_WORDS} characters.")
 
     def work(scratch: Path) -> None:
         original.wait_until_read()
+        visit.room.take_disk(original.work // FLASH_PIXELS_A_BYTE)
         out = scratch / f"{original.path.stem}-flash.mp4"
-        truth = hide(
-            original.video,
-            picture=picture,
-            out=out,
-            at_seconds=at_seconds,
-            frames=frames,
-            pattern=pattern,
-            words=words,
-        )
+        with REWRITING.timing(original.work):
+            truth = hide(
+                original.video,
+                picture=picture,
+                out=out,
+                at_seconds=at_seconds,
+                frames=frames,
+                pattern=pattern,
+                words=words,
+            )
         with visit.lock:
             announce("Opening the new video")
             folder, hidden = new_folder(visit.folder), [*original.hidden, truth.frames]
             path, embedder = link(out, folder / out.name), visit.runtime.embedder
-            visit.show(Clip(path, folder, embedder, hidden=hidden, original=original))
+            visit.show(Clip(path, folder, embedder, visit.room, hidden=hidden, original=original))
 
     visit.open_dialog("flash", work, seconds=at_seconds)
 
@@ -128,7 +134,9 @@ def set_budget(visit: Visit, form: Form) -> None:
     if form.text("unit") == "fps":
         _change(visit, budget=Budget(fps=form.number("fps") if form.text("fps") else 0.5))
     else:
-        _change(visit, budget=Budget(k=form.whole_number("k")) if form.text("k") else FIRST_BUDGET)
+        k = form.whole_number("k") if form.text("k") else min(FIRST_K, visit.room.limits.k)
+        visit.room.limits.check_k(k)
+        _change(visit, budget=Budget(k=k))
 
 
 @action
@@ -151,6 +159,9 @@ def save_row(visit: Visit, form: Form) -> None:
         name: form.number(name) for name in SAMPLERS[spec.name].options() if form.text(name)
     }
     options |= {name: text for name in ("backbone", "query") if (text := form.text(name).strip())}
+    if form.text("use_question"):
+        options.setdefault("query", "")
+    visit.room.limits.check_question(options.get("query", ""))
     spec, specs = replace(spec, options=options), visit.settings.rows
     if edited := form.text("row"):
         _change(visit, rows=tuple(replace(spec, id=s.id) if s.id == edited else s for s in specs))
@@ -170,15 +181,16 @@ def stop_row(visit: Visit, form: Form) -> None:
     row.job.stop()
     if not any(other.job.is_running for other in visit.rows):
         row.clip.reading.stop()
-    row.clip.approved_backbones.discard(row.sampler.backbone_name or "")
+    row.clip.approved_networks.discard(row.sampler.network_name or "")
 
 
 @action
 def run_row(visit: Visit, form: Form) -> None:
-    """Start a row that was stopped, failed or is waiting for a click, however long it takes."""
+    """Start a row however long it takes, with any that wait for a click on the same network."""
     if not (row := _row(visit, form)).job.is_running:
-        row.clip.approved_backbones.add(row.sampler.backbone_name or "")
-        visit.start([row])
+        row.clip.approved_networks.add(network := row.sampler.network_name or "")
+        waiting = [other for other in visit.rows if other.estimate_seconds and other is not row]
+        visit.start([row, *(other for other in waiting if other.sampler.network_name == network)])
 
 
 @action
@@ -200,9 +212,16 @@ def stop_sweep(visit: Visit, _: Form) -> None:
 @action
 def set_question(visit: Visit, form: Form) -> None:
     if (question := form.text("question")) != visit.settings.question:
-        stop_asking(visit, form)
-        visit.asking = None
+        visit.room.limits.check_question(question)
+        visit.forget_answers()
         _change(visit, question=question)
+
+
+@action
+def set_model(visit: Visit, form: Form) -> None:
+    require_listed("model", form.text("model"), visit.runtime.model_names)
+    visit.forget_answers()
+    _change(visit, model=form.text("model"))
 
 
 @action
@@ -212,7 +231,7 @@ def ask(visit: Visit, form: Form) -> None:
     set_question(visit, form)
     stop_asking(visit, form)
     question = CAPTION_PROMPTS.get(form.text("style"), visit.settings.question)
-    visit.asking = Asking(question, visit.rows, visit.runtime)
+    visit.asking = Asking(question, visit.rows, visit.runtime, visit.settings.model)
 
 
 @action

@@ -2,79 +2,118 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator
+from contextlib import aclosing, contextmanager
+from functools import partial
 from typing import Any
 
 import gradio as gr
 
-from ..analysis import Video
-from ..selection import DEFAULT_K, Selection, select
-from ..selectors import SAMPLERS
-from ..vlm import ask
+from ..selection import DEFAULT_K, Budget, Selection
+from ..selectors import SAMPLERS, Sampler
+from .answers import answer
+from .clip import Clip, open_clip
+from .forms import uploaded
 from .jobs import Job
-from .runtime import Runtime
-from .settings import require_showable
+from .settings import asked, require_listed
+from .visits import Visits
 
-CALLS_AT_ONCE = 4
-GLANCE_SECONDS = 0.05
+CALLS_AT_ONCE = 100  # of each endpoint: so many that memory runs short first, and none has to wait
+GLANCE_SECONDS = 0.2
 
 Reply = dict[str, Any]
 
 
-def add_endpoints(runtime: Runtime) -> None:
+def add_endpoints(visits: Visits) -> None:
     """Add /select and /ask to the Blocks being built. Components give the arguments their types."""
+    first_k = min(DEFAULT_K, visits.room.limits.k)
 
-    def pick(video: str | None, sampler: str, k: int) -> Selection:
-        if video is None:
-            raise ValueError("video is required")
-        require_showable(k or DEFAULT_K)
-        return select(Video(video, embedder=runtime.embedder), k=k, sampler=sampler)
+    async def select(video: str, sampler: str, k: int, query: str) -> AsyncIterator[Reply]:
+        async with aclosing(_attend(partial(_select, visits, video, sampler, k, query))) as replies:
+            async for reply in replies:
+                yield reply
 
-    async def select_frames(video: str | None, sampler: str, k: int) -> AsyncIterator[Reply]:
-        async for reply in _attend(lambda: pick(video, sampler, k).to_dict()):
-            yield reply
-
-    async def ask_model(
-        video: str | None, question: str, sampler: str, k: int
+    async def ask(
+        video: str, question: str, sampler: str, k: int, model: str
     ) -> AsyncIterator[Reply]:
-        def work() -> Reply:
-            start = time.perf_counter()
-            picks, model = pick(video, sampler, k), runtime.model()
-            return {
-                "answer": ask(picks, question, model=model).text.strip(),
-                "model": model.name,
-                "device": model.device,
-                "seconds": time.perf_counter() - start,
-                "indices": picks.indices,
-                "times": picks.times,
-            }
-
-        async for reply in _attend(work):
-            yield reply
+        work = partial(_ask, visits, video, question, sampler, k, model)
+        async with aclosing(_attend(work)) as replies:
+            async for reply in replies:
+                yield reply
 
     video = gr.File(label="video", visible=False)
     question = gr.Textbox(label="question", visible=False)
+    query, model = (gr.Textbox("", label=name, visible=False) for name in ("query", "model"))
     sampler = gr.Dropdown(list(SAMPLERS), value="sift", label="sampler", visible=False)
-    k = gr.Number(DEFAULT_K, precision=0, label="k", visible=False)
+    k = gr.Number(first_k, precision=0, label="k", visible=False)
     gr.Button(visible=False).click(
-        select_frames,
-        inputs=[video, sampler, k],
+        select,
+        inputs=[video, sampler, k, query],
         outputs=gr.JSON(label="selection", visible=False),
-        api_name="select",
         api_description="Pick k frames. Returns the object that `framesift select --json` prints.",
         concurrency_limit=CALLS_AT_ONCE,
     )
     gr.Button(visible=False).click(
-        ask_model,
-        inputs=[video, question, sampler, k],
+        ask,
+        inputs=[video, question, sampler, k, model],
         outputs=gr.JSON(label="answer", visible=False),
-        api_name="ask",
         api_description="Pick k frames, and ask the model a question about them.",
         concurrency_limit=CALLS_AT_ONCE,
     )
 
 
-async def _attend(work: Callable[[], Reply]) -> AsyncIterator[Reply]:
+def _select(visits: Visits, video: str, name: str, k: int, query: str) -> Reply:
+    sampler = _sampler(name).with_options({"query": query} if query else {})
+    if sampler.needs_query:
+        raise ValueError(f"{name} needs a query")
+    with _picking(visits, video, sampler, k, query) as (_, picks):
+        return picks.to_dict()
+
+
+def _ask(visits: Visits, video: str, question: str, name: str, k: int, model_name: str) -> Reply:
+    if not (question := (question or "").strip()):
+        raise ValueError("question must not be empty")
+    if model_name:
+        require_listed("model", model_name, visits.runtime.model_names)
+    start = time.perf_counter()
+    with _picking(visits, video, asked(_sampler(name), question), k, question) as (clip, picks):
+        model = visits.runtime.model(model_name)
+        *_, reply = answer(clip, [picks], question, visits.runtime, model)
+    return {
+        "answer": reply.answers[0].text.strip(),
+        "model": model.name,
+        "device": model.device,
+        "seconds": time.perf_counter() - start,
+        "indices": picks.indices,
+        "times": picks.times,
+    }
+
+
+def _sampler(name: str) -> Sampler:
+    require_listed("sampler", name, SAMPLERS)
+    return SAMPLERS[name]()
+
+
+@contextmanager
+def _picking(
+    visits: Visits, video: str, sampler: Sampler, k: int, text: str
+) -> Iterator[tuple[Clip, Selection]]:
+    """Pick from an upload as the page would, under the same limits, and keep nothing afterwards."""
+    room, budget = visits.room, Budget(k)
+    room.limits.check_k(budget.k or DEFAULT_K)
+    room.limits.check_question(text or "")
+    path = uploaded(video or "")
+    clip = open_clip(path, path.name, visits.folder, visits.runtime.embedder, room)
+    try:
+        clip.wait_until_read()
+        if sampler.network_name:  # it loads the network in its turn
+            visits.runtime.frames_per_second(sampler.network_name)
+        yield clip, clip.select(sampler, budget)
+    finally:
+        clip.delete()
+
+
+async def _attend(work: Callable[[], Reply]) -> AsyncGenerator[Reply]:
     """Do the work while its caller stays. Gradio notices one who has gone only at a yield."""
     job = Job(work)
     try:

@@ -9,6 +9,8 @@ from typing import Any
 import gradio as gr
 
 from .actions import perform
+from .jobs import explain
+from .room import NoRoomError
 from .views import file_url, render_regions, render_shell
 from .visit import Visit
 from .visits import Visits
@@ -29,7 +31,11 @@ def add_page(visits: Visits) -> None:
     """Add the component that holds the page to the Blocks being built."""
 
     def begin(_: object) -> Message:
-        return {"secret": visits.begin(), "shell": render_shell()}
+        shell = render_shell(visits.room.limits)
+        try:
+            return {"shell": shell, "secret": visits.begin()}
+        except (NoRoomError, OSError) as error:
+            return {"shell": shell, "refusal": explain(error)}
 
     async def look(message: Message) -> Message:
         """Answer at the next milestone, or soon enough to keep a progress bar moving."""

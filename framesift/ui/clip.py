@@ -1,6 +1,5 @@
 """A video on the page, with the files made from it."""
 
-import secrets
 import shutil
 import threading
 import time
@@ -10,11 +9,16 @@ from contextlib import closing
 from pathlib import Path
 
 from ..analysis import Video
-from ..backbones import Embedder
+from ..backbones import TRANSNET, Embedder
 from ..errors import VideoError
+from ..selection import Budget, Selection, select
+from ..selectors import Sampler
 from ..video import fit_area, write_h264
 from .jobs import Job, Stopped, wait_for
+from .pace import Pace
+from .room import Holder, MeteredSource, Room
 from .stills import Stills
+from .storage import link, new_folder
 
 PREVIEW_PIXELS = 854 * 480
 DRAWING_SECONDS = 0.4  # for the quick rows to reach the browser before slow work takes every core
@@ -25,20 +29,15 @@ BROWSER_FORMATS = {
 }
 
 
-def new_folder(parent: Path) -> Path:
-    """Make a folder whose name cannot be guessed: anyone who knows a path can fetch it."""
-    folder = parent / secrets.token_hex(16)
-    folder.mkdir()
-    return folder
+# What a frame costs, at about the most.
+SCAN_BYTES = 2048
+FEATURE_BYTES = 2048 * 4  # ResNet-50's vectors are the longest
+SCORE_BYTES = 4
+PREVIEW_BYTES = 10_000
+FIXED_COST_PIXELS = 200_000  # the work on a frame of any size, as the pixels that cost the same
 
-
-def link(source: Path, target: Path) -> Path:
-    """Give a file a second name, without a copy if the disk allows."""
-    try:
-        target.hardlink_to(source)
-    except OSError:
-        shutil.copyfile(source, target)
-    return target
+SCANNING = Pace(guess=2e-9)  # seconds for each unit of `Clip.work`
+REWRITING = Pace(guess=1.5e-8)
 
 
 class Clip:
@@ -49,23 +48,27 @@ class Clip:
         path: Path,
         folder: Path,
         embedder: Embedder,
+        room: Room,
         *,
         hidden: Sequence[range] = (),
         original: "Clip | None" = None,
     ) -> None:
         self.path, self.folder, self.hidden, self.original = path, folder, hidden, original
-        self.video = Video(path, embedder=embedder)
+        self.room = room
+        self.video = Video(path, embedder=embedder, limits=room.limits.for_video)
+        self.video.source = MeteredSource(self.video.source, room)
         self.stills = Stills(self.video, new_folder(folder))
         self.scan_seconds = 0.0
-        self.backbone_seconds: dict[str, float] = defaultdict(float)
-        self.approved_backbones: set[str] = set()  # slow ones that the visitor has agreed to
+        self.network_seconds: dict[str, float] = defaultdict(float)
+        self.approved_networks: set[str] = set()  # slow ones that the visitor has agreed to
+        self.frames_asked_about: dict[str, set[int]] = defaultdict(set)  # by the model's name
         self.first_rows_shown = threading.Event()
         self.playable = self._as_browsers_play_it()
         self.preview: Job[None] | None = None
         self._fetching_ahead: Job[None] | None = None  # not among `jobs`: nobody waits for it
+        self._holders: dict[str, Holder] = defaultdict(Holder)  # the scan and each network
+        self._passes_made: set[tuple[str | None, int]] = set()
         self.reading = Job(self._read)
-        if self.playable is None:
-            self.make_preview()
 
     @property
     def is_read(self) -> bool:
@@ -78,6 +81,37 @@ class Clip:
     @property
     def flash_times(self) -> list[float]:
         return [self.middle_of(frames[len(frames) // 2]) for frames in self.hidden]
+
+    @property
+    def work(self) -> int:
+        """The size of one pass over it, in pixels. Nothing, if the file gives no length."""
+        width, height = self.video.header.size
+        frames = len(self.video.timeline) if self.is_read else self.video.header.frames or 0
+        return frames * (width * height + FIXED_COST_PIXELS)
+
+    def check_budget(self, budget: Budget) -> None:
+        """Refuse too many frames. Until the video has been read, its header is believed."""
+        if self.is_read:
+            self.room.limits.check_k(budget.frames_in(self.video.timeline))
+        elif (header := self.video.header).seconds and header.frames:
+            self.room.limits.check_k(min(budget.frames_for(header.seconds), header.frames))
+
+    def frames_missing(self, sampler: Sampler, budget: Budget) -> int:
+        """Return about the most frames that a sampler has yet to send through a network."""
+        network, wanted = needed = self._pass_for(sampler, budget)
+        if network is None or (needed in self._passes_made and wanted < len(self.video.timeline)):
+            return 0
+        return min(wanted, int((~self.video.feature_store(network).known).sum()))
+
+    def select(self, sampler: Sampler, budget: Budget) -> Selection:
+        """Pick frames, if there is room to keep their features."""
+        if (network := sampler.network_name) and (missing := self.frames_missing(sampler, budget)):
+            store = self.video.feature_store(network)
+            each = SCORE_BYTES if network == TRANSNET else FEATURE_BYTES
+            self.room.hold_memory(self._holders[network], (missing + int(store.known.sum())) * each)
+        selection = select(self.video, k=budget.k, fps=budget.fps, sampler=sampler)
+        self._passes_made.add(self._pass_for(sampler, budget))
+        return selection
 
     def wait_until_read(self) -> None:
         """Wait inside a job, which shares the reading's fate."""
@@ -93,10 +127,10 @@ class Clip:
         time.sleep(DRAWING_SECONDS)
 
     def resume(self) -> None:
-        """Start again whatever was stopped."""
+        """Start whatever was stopped, and the preview if the player needs one."""
         if self.reading.state == "stopped":
             self.reading = Job(self._read)
-        if self.preview and self.preview.state == "stopped":
+        if self.playable is None and (self.preview is None or self.preview.state == "stopped"):
             self.make_preview()
 
     def make_preview(self) -> None:
@@ -121,12 +155,21 @@ class Clip:
 
     def delete(self) -> None:
         self.stop()
+        self._holders.clear()
         shutil.rmtree(self.folder, ignore_errors=True)
 
+    def _pass_for(self, sampler: Sampler, budget: Budget) -> tuple[str | None, int]:
+        """Name a network's pass. Samplers that want as many frames want the same even ones."""
+        k = budget.frames_in(self.video.timeline)
+        return sampler.network_name, sampler.frames_to_embed(self.video, k)
+
     def _read(self) -> None:
-        start = time.perf_counter()
+        holder, start = self._holders["scan"], time.perf_counter()
+        self.room.hold_memory(holder, (self.video.header.frames or 0) * SCAN_BYTES)
         self.video.scan()
+        self.room.hold_memory(holder, len(self.video.timeline) * SCAN_BYTES)
         self.scan_seconds = time.perf_counter() - start
+        SCANNING.record(self.work, self.scan_seconds)
 
     def _as_browsers_play_it(self) -> Path | None:
         header = self.video.header
@@ -143,9 +186,29 @@ class Clip:
     def _write_preview(self) -> None:
         self.wait_until_read()
         self.wait_for_first_rows()
+        self.room.take_disk(len(self.video.timeline) * PREVIEW_BYTES)
         path = new_folder(self.folder) / "preview.mp4"
         size = fit_area(self.video.header.size, PREVIEW_PIXELS)
         with closing(self.video.source.frames()) as frames:
             pictures = (frame.pixels(size) for frame in frames)
             write_h264(path, pictures, self.video.timeline, size=size, preset="ultrafast", crf=26)
         self.playable = path
+
+
+def open_clip(
+    source: Path,
+    name: str,
+    parent: Path,
+    embedder: Embedder,
+    room: Room,
+    hidden: Sequence[range] = (),
+) -> Clip:
+    """Link a file into a new folder of its own under `parent`, and start to read it."""
+    folder = new_folder(parent)
+    try:
+        # No address leads to this folder: a video named x.html would be served as a page.
+        path = link(source, new_folder(folder) / name)
+        return Clip(path, folder, embedder, room, hidden=hidden)
+    except Exception:
+        shutil.rmtree(folder)
+        raise

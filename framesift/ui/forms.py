@@ -5,10 +5,16 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from gradio.utils import get_upload_folder
+from . import storage
 
-LONGEST_TEXT = 2000
 LONGEST_NAME_BYTES = 180  # disks allow 255, and files made from a video add to its name
+
+
+def uploaded(path: str) -> Path:
+    """Return an uploaded file. The caller names it, so it could name any file at all."""
+    if not (storage.is_inside(path, storage.uploads()) and Path(path).is_file()):
+        raise ValueError("The upload has gone. Please upload it again.")
+    return Path(path)
 
 
 class Form:
@@ -18,10 +24,7 @@ class Form:
         self._fields = fields
 
     def text(self, name: str) -> str:
-        text = str(self._fields.get(name, ""))
-        if len(text) > LONGEST_TEXT:
-            raise ValueError(f"The {name} may have at most {LONGEST_TEXT:,} characters.")
-        return text
+        return str(self._fields.get(name, ""))
 
     def number(self, name: str) -> float:
         """Return a number, as an int if it is whole."""
@@ -39,11 +42,7 @@ class Form:
         return number
 
     def upload(self, name: str) -> Path:
-        """Return an uploaded file. The browser names it, so it could name any file at all."""
-        path = Path(self.text(name)).resolve()
-        if not (path.is_relative_to(Path(get_upload_folder()).resolve()) and path.is_file()):
-            raise ValueError("The upload has gone. Please upload it again.")
-        return path
+        return uploaded(self.text(name))
 
     def file_name(self, name: str) -> str:
         """Return a name that is safe on disk, and otherwise as the visitor knows it."""

@@ -1,15 +1,17 @@
 """Work in the background that shows its progress and can be stopped."""
 
 import contextvars
+import errno
 import logging
 import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from ..errors import FramesiftError
 from ..progress import report, reporting_to
+from .room import DISK_FULL
 
 Result = TypeVar("Result")
 
@@ -17,6 +19,7 @@ CHECK_SECONDS = 0.1  # how often a waiting job looks to see whether it has been 
 SETTLING_SECONDS = 0.7  # a rate measured over less than this gives a wild estimate
 
 logger = logging.getLogger(__name__)
+_unended: set["Job[Any]"] = set()
 
 
 class Stopped(BaseException):
@@ -41,6 +44,7 @@ class Job(Generic[Result]):
         self._first_step: tuple[float, int] | None = None
         self._stopped = False
         self._ended = threading.Event()
+        _unended.add(self)
         # ZeroGPU finds the visitor whose quota to charge in the context of their request.
         context = contextvars.copy_context()
         threading.Thread(target=context.run, args=(self._run, work), daemon=True).start()
@@ -74,6 +78,7 @@ class Job(Generic[Result]):
         except Exception as error:
             self.error = explain(error)
         finally:
+            _unended.discard(self)
             self._ended.set()
 
     def _hear(self, stage: str, done: int, total: int | None) -> None:
@@ -87,6 +92,15 @@ class Job(Generic[Result]):
             if seconds > SETTLING_SECONDS and steps > 0:
                 seconds_left = max(total - done, 0) * seconds / steps
         self.progress = Progress(stage, done, total, seconds_left)
+
+
+def stop_all(*, patience_seconds: float) -> None:
+    """Stop every job and let it unwind. A thread that is inside torch at exit can abort Python."""
+    deadline, jobs = time.monotonic() + patience_seconds, list(_unended)
+    for job in jobs:
+        job.stop()
+    while _unended.intersection(jobs) and time.monotonic() < deadline:
+        time.sleep(CHECK_SECONDS)
 
 
 def announce(stage: str) -> None:
@@ -104,6 +118,8 @@ def explain(error: Exception) -> str:
     """Return a failure in words that a visitor may see, which name no path on this machine."""
     if isinstance(error, FramesiftError | ValueError) and str(error):
         return str(error)
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return DISK_FULL
     if isinstance(error, OSError) and error.strerror:
         return f"A file could not be read or written: {error.strerror}."
     logger.error("Unexpected failure", exc_info=error)

@@ -5,12 +5,12 @@ import time
 from collections.abc import Sequence
 
 from ..evaluation.metrics import distortion
-from ..selection import Budget, Selection, select
+from ..selection import Budget, Selection
 from ..selectors import Sampler
 from .clip import DRAWING_SECONDS, Clip
 from .jobs import Job, announce, wait_for
 from .runtime import Runtime
-from .settings import RowSpec, require_showable
+from .settings import RowSpec
 
 LONGEST_UNASKED_SECONDS = 30
 GATHER_SECONDS = 0.2  # the longest that a row waits for others to share a fetch of frames
@@ -49,14 +49,22 @@ class Row:
 
     def _run(self, peers: Sequence["Row"]) -> None:
         try:
+            if self.sampler.needs_query:
+                return
+            self.clip.check_budget(self.budget)  # at once, not after a long scan
             self.clip.wait_until_read()
-            missing = self._frames_missing()
-            if missing and not self._get_ready(missing, peers):
+            self.clip.check_budget(self.budget)
+            missing = self.clip.frames_missing(self.sampler, self.budget)
+            network = self.sampler.network_name
+            if network and missing and not self._get_ready(network, missing, peers):
                 return
             self._pick(missing)
             self._has_decided.set()
             self._fetch_pictures(peers)
-            if all(peer.selection or peer.estimate_seconds for peer in peers):
+            if all(
+                peer.selection or peer.estimate_seconds or peer.sampler.needs_query
+                for peer in peers
+            ):
                 self.clip.fetch_ahead()
         finally:
             self._make_way(peers)
@@ -67,42 +75,30 @@ class Row:
         if all(peer._has_made_way.is_set() for peer in peers):
             self.clip.first_rows_shown.set()
 
-    def _frames_missing(self) -> int:
-        """Return the most frames that it has yet to send through a network."""
-        video, backbone = self.clip.video, self.sampler.backbone_name
-        k = self.budget.frames_in(video.timeline)
-        require_showable(k)
-        wanted = self.sampler.frames_to_embed(video, k)
-        if not (wanted and backbone):
-            return wanted
-        return min(wanted, int((~video.feature_store(backbone).known).sum()))
-
-    def _get_ready(self, missing: int, peers: Sequence["Row"]) -> bool:
-        """Let the quick rows finish, load the backbone, and say whether to go on unasked."""
+    def _get_ready(self, network: str, missing: int, peers: Sequence["Row"]) -> bool:
+        """Let the quick rows finish, load the network, and say whether to go on unasked."""
         self._make_way(peers)
         for peer in peers:
             wait_for(peer._has_made_way, "Waiting for the quick rows")
         if len(peers) > 1:
             time.sleep(DRAWING_SECONDS)
-        if (backbone := self.sampler.backbone_name) is None:
-            return True
-        seconds = missing / self._runtime.frames_per_second(backbone) + self.clip.scan_seconds
-        if seconds > LONGEST_UNASKED_SECONDS and backbone not in self.clip.approved_backbones:
+        seconds = missing / self._runtime.frames_per_second(network) + self.clip.scan_seconds
+        if seconds > LONGEST_UNASKED_SECONDS and network not in self.clip.approved_networks:
             self.estimate_seconds = seconds
         return self.estimate_seconds is None
 
     def _pick(self, missing: int) -> None:
         announce("Picking")
-        clip, backbone = self.clip, self.sampler.backbone_name or ""
-        reused = clip.backbone_seconds[backbone] + self.sampler.uses_scan * clip.scan_seconds
+        clip, network = self.clip, self.sampler.network_name or ""
+        reused = clip.network_seconds[network]
         start = time.perf_counter()
         try:
-            picks = select(clip.video, k=self.budget.k, fps=self.budget.fps, sampler=self.sampler)
+            picks = clip.select(self.sampler, self.budget)
         finally:
-            spent = time.perf_counter() - start
-            self.seconds = reused + spent
-            if missing and backbone:  # a stopped pass keeps its features, so its time counts too
-                clip.backbone_seconds[backbone] += spent
+            spent = reused + time.perf_counter() - start
+            self.seconds = spent + self.sampler.uses_scan * clip.scan_seconds
+            if missing:  # a stopped pass keeps its features, and rows at work together share one
+                clip.network_seconds[network] = max(spent, clip.network_seconds[network])
         self.selection = picks
 
     def _fetch_pictures(self, peers: Sequence["Row"]) -> None:

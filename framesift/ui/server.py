@@ -1,17 +1,28 @@
 """The Gradio app: one custom component that holds the page, and an API."""
 
+import hmac
 import importlib
 import os
+import signal
 import sys
+from functools import partial
 
 import gradio as gr
+from starlette.middleware import Middleware
 
-from .api import add_endpoints
+from . import storage
+from .api import CALLS_AT_ONCE, add_endpoints
 from .bridge import STATIC, add_page
 from .bundled import ASSETS
+from .gate import Gate
+from .jobs import stop_all
+from .limits import MB, Limits
 from .runtime import Runtime, default_runtime
-from .visits import KEEP_SECONDS, TIDY_SECONDS, Visits
+from .visits import MOST_VISITS, Visits
 
+CLOSING_SECONDS = 3  # Docker kills a container ten seconds after asking it to stop
+# Each API call takes one of Gradio's places while it lasts. The page's actions need some too.
+EVENTS_AT_ONCE = 2 * CALLS_AT_ONCE + 40
 QUEUE_LENGTH = 200  # on ZeroGPU the default is one
 # A scan gives up the GIL thousands of times. Beside a thread that is importing torch, it would wait
 # Python's usual 5 ms to get it back each time.
@@ -24,16 +35,11 @@ def build(visits: Visits) -> gr.Blocks:
     def leave(request: gr.Request) -> None:
         visits.leave(request.session_hash)
 
-    blocks = gr.Blocks(
-        title="framesift",
-        fill_width=True,
-        analytics_enabled=False,
-        delete_cache=(TIDY_SECONDS, KEEP_SECONDS),
-    )
+    blocks = gr.Blocks(title="framesift", fill_width=True, analytics_enabled=False)
     with blocks:
         add_page(visits)
         blocks.unload(leave)
-        add_endpoints(visits.runtime)
+        add_endpoints(visits)
     blocks.queue(max_size=QUEUE_LENGTH, api_open=False)
     return blocks
 
@@ -44,27 +50,47 @@ def launch(
     port: int | None = None,
     open_browser: bool = False,
     runtime: Runtime | None = None,
+    limits: Limits | None = None,
     block: bool = True,
 ) -> gr.Blocks:
-    """Serve the page. Unless told otherwise, Gradio takes loopback and a free port from 7860."""
+    """Serve the page on `host`, GRADIO_SERVER_NAME or loopback, at a free port from 7860."""
+    limits, password = limits or Limits.from_environment(), os.environ.get("FRAMESIFT_PASSWORD")
+    if block:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # to clean up as Ctrl+C does
+    os.environ["GRADIO_TEMP_DIR"] = str(storage.uploads())
     sys.setswitchinterval(GIL_TURN_SECONDS)
     # Otherwise Gradio summarises its whole log with pandas after every action.
     os.environ.setdefault("GRADIO_ANALYTICS_CACHE_FREQUENCY", "1000")
     # Gradio imports matplotlib at the first action, with pyplot too unless a backend is named.
     os.environ.setdefault("MPLBACKEND", "agg")
     importlib.import_module("matplotlib")
-    visits = Visits(runtime or default_runtime())
+    visits = Visits(runtime or default_runtime(), limits)
+    served = STATIC, ASSETS, visits.folder
     blocks = build(visits)
     blocks.launch(
         server_name=host,
         server_port=port,
         inbrowser=open_browser,
-        prevent_thread_lock=not block,
-        allowed_paths=[str(folder) for folder in (STATIC, ASSETS, visits.folder)],
+        prevent_thread_lock=True,
+        auth=partial(_admits, password) if password else None,
+        auth_message="Give any name, and the password.",
+        app_kwargs={"middleware": [Middleware(Gate, room=visits.room, served=served)]},
+        allowed_paths=[str(folder) for folder in served],
+        max_file_size=limits.upload_mb * MB,
+        max_threads=EVENTS_AT_ONCE,
+        state_session_capacity=MOST_VISITS + EVENTS_AT_ONCE,
+        enable_monitoring=False,
         favicon_path=STATIC / "icon.svg",
         theme=gr.themes.Base(font=FONTS),
         footer_links=["api", "settings"],
         run_history=False,
         ssr_mode=False,
     )
+    if block:
+        blocks.block_thread()
+        stop_all(patience_seconds=CLOSING_SECONDS)
     return blocks
+
+
+def _admits(password: str, _name: str, given: str) -> bool:
+    return hmac.compare_digest(given.encode(), password.encode())

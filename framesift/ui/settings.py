@@ -1,7 +1,7 @@
 """What a visitor has chosen, and the samplers that it amounts to."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,10 +10,10 @@ from ..selection import Budget
 from ..selectors import SAMPLERS, Sampler
 
 FIRST_SAMPLERS = "sift", "infoshot", "uniform"
-FIRST_BUDGET = Budget(k=6)
+FIRST_K = 6
 FIRST_QUESTION = "What happens in this video?"
-MOST_FRAMES = 256
 MOST_ROWS = 12
+LONGEST_WORDS = 60  # to hide in a video
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,9 @@ class RowSpec:
 @dataclass(frozen=True)
 class Settings:
     backbone: str
-    budget: Budget = FIRST_BUDGET
+    budget: Budget = field(default_factory=lambda: Budget(FIRST_K))
     question: str = FIRST_QUESTION
+    model: str | None = None  # the runtime's first
     rows: tuple[RowSpec, ...] = field(default_factory=lambda: tuple(map(RowSpec, FIRST_SAMPLERS)))
 
     def __post_init__(self) -> None:
@@ -45,25 +46,20 @@ class Settings:
             self.sampler_for(spec)
 
     def sampler_for(self, spec: RowSpec) -> Sampler:
-        """The page's backbone and question go only to samplers that cannot do without one."""
+        """The page's backbone goes only to samplers that cannot do without one."""
         sampler = SAMPLERS[spec.name]()
         shared: dict[str, Any] = {}
         if sampler.backbone_name and sampler.accepts_backbone(self.backbone):
             shared["backbone"] = self.backbone
-        if sampler.backbone_name and "query" in sampler.settings:
-            shared["query"] = self.question.strip() or FIRST_QUESTION
-        return sampler.with_options({**shared, **spec.options})
+        return asked(sampler.with_options({**shared, **spec.options}), self.question)
 
 
-def require_listed(name: str, value: object, listed: Mapping[str, object]) -> None:
+def asked(sampler: Sampler, question: str) -> Sampler:
+    """Give the question to a sampler whose query is blank."""
+    return sampler.with_options({"query": question.strip()}) if sampler.needs_query else sampler
+
+
+def require_listed(name: str, value: object, listed: Collection[str]) -> None:
     """The library loads any model that it is given the name of. The page must not."""
     if not isinstance(value, str) or value not in listed:
         raise ValueError(f"{name} must be one of {', '.join(listed)}; got {value!r}")
-
-
-def require_showable(frames: int) -> None:
-    if frames > MOST_FRAMES:
-        raise ValueError(
-            f"That is {frames:,} frames, and the page picks at most {MOST_FRAMES}. "
-            "Lower the number, or use the framesift command."
-        )

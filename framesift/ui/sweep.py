@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import product
 
 from ..backbones import HSV
 from ..evaluation.metrics import distortion
 from ..progress import report
-from ..selection import select
+from ..selection import Budget, select
 from .clip import Clip
 from .rows import Row, count_caught
 
@@ -40,8 +41,7 @@ def yardstick(clip: Clip, backbone: str) -> str:
 
 def _is_free(row: Row) -> bool:
     """Say whether a row can try other budgets without sending more frames to a network."""
-    backbone = row.sampler.backbone_name
-    return backbone is None or row.clip.video.has_features(backbone)
+    return not any(row.clip.frames_missing(row.sampler, Budget(k)) for k in (1, LARGEST_K))
 
 
 def sweep(clip: Clip, rows: Sequence[Row], backbone: str) -> Sweep:
@@ -52,10 +52,9 @@ def sweep(clip: Clip, rows: Sequence[Row], backbone: str) -> Sweep:
     features = clip.video.features(backbone)
     budgets = range(1, min(LARGEST_K, len(features)) + 1)
     trends = [Trend(row) for row in rows if row.selection and _is_free(row)]
-    for k in budgets:
-        for trend in trends:
-            report("Trying every budget", k - 1, len(budgets))
-            selection = select(clip.video, k=k, sampler=trend.row.sampler)
-            trend.distortions.append(distortion(features, selection.indices))
-            trend.catches.append(count_caught(selection, clip.hidden) == len(clip.hidden))
+    for done, (trend, k) in enumerate(product(trends, budgets)):
+        report("Trying every budget", done, len(trends) * len(budgets))
+        selection = select(clip.video, k=k, sampler=trend.row.sampler)
+        trend.distortions.append(distortion(features, selection.indices))
+        trend.catches.append(count_caught(selection, clip.hidden) == len(clip.hidden))
     return Sweep(backbone, budgets, trends)

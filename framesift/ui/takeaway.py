@@ -1,6 +1,7 @@
 """What a visitor takes away: a zip of the results, and code that repeats a selection."""
 
 import json
+import math
 import shlex
 import shutil
 from collections.abc import Mapping, Sequence
@@ -15,6 +16,7 @@ from ..selection import Selection
 from ..vlm import Answer
 from .rows import Row
 
+PIXELS_A_BYTE = 2  # of JPEG frames, which are on disk twice while they are zipped
 OWN_ARGUMENTS = "backbone", "query"  # `select` and the command take these directly
 
 
@@ -23,6 +25,9 @@ def write_zip(rows: Sequence[Row], question: str, answers: Mapping[Row, Answer],
     selections = {row: row.selection for row in rows if row.selection}
     if not selections:
         raise ValueError("No row has frames to download yet.")
+    clip = rows[0].clip
+    pixels = math.prod(clip.video.header.size) * sum(map(len, selections.values()))
+    clip.room.take_disk(pixels // PIXELS_A_BYTE)
     names = {row: f"{number}-{row.sampler.name}" for number, row in enumerate(selections, 1)}
     picks = [
         {"row": names[row], "index": index, "seconds": seconds, "reason": reason}

@@ -9,12 +9,14 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from ..backbones import BACKBONES
 from ..selectors import SAMPLERS
 from ..synflash import PATTERNS
+from ..vlm.catalog import SMALL_MODEL
 from . import bundled, charts, takeaway
-from .forms import LONGEST_TEXT
-from .settings import MOST_FRAMES
+from .answers import seconds_to_answer
+from .clip import REWRITING, SCANNING
+from .limits import Limits
+from .settings import LONGEST_WORDS
 from .sweep import yardstick
 from .visit import Visit
-from .visits import KEEP_SECONDS
 
 REGIONS = "sidebar", "results", "budget"
 COLOURS = 8  # as many as base.css defines
@@ -37,6 +39,11 @@ def span(seconds: float) -> str:
     return f"{seconds:.0f} s" if seconds >= 10 else f"{max(seconds, 0.1):.1f} s"
 
 
+def rough(seconds: float) -> str:
+    """Write an estimate, which has no use for tenths of a second."""
+    return span(math.ceil(seconds)).replace(".0", "")
+
+
 templates = Environment(
     loader=PackageLoader(__package__),
     autoescape=True,
@@ -46,25 +53,29 @@ templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-templates.filters.update(url=file_url, colour=colour, span=span, clock=charts.clock, ceil=math.ceil)
+templates.filters.update(url=file_url, colour=colour, span=span, rough=rough, clock=charts.clock)
 templates.globals.update(
     BACKBONES=BACKBONES,
     EXAMPLES=bundled.EXAMPLES,
-    KEEP_SECONDS=KEEP_SECONDS,
-    LONGEST_TEXT=LONGEST_TEXT,
-    MOST_FRAMES=MOST_FRAMES,
+    LONGEST_WORDS=LONGEST_WORDS,
     PATTERNS=PATTERNS,
     PICTURES=bundled.PICTURES,
+    REWRITING=REWRITING,
     SAMPLERS=SAMPLERS,
+    SCANNING=SCANNING,
+    SMALL_MODEL=SMALL_MODEL,
     charts=charts,
+    seconds_to_answer=seconds_to_answer,
     takeaway=takeaway,
     yardstick=yardstick,
 )
 
 
-def render_shell() -> str:
+def render_shell(limits: Limits) -> str:
     """Return the parts of the page that never change, with a place for each region."""
-    return templates.get_template("shell.html").render(results=bundled.read_results())
+    return templates.get_template("shell.html").render(
+        results=bundled.read_results(), limits=limits
+    )
 
 
 def render_regions(visit: Visit) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""All that one browser tab has on the server. Visits share nothing but the runtime."""
+"""All that one browser tab has on the server. Visits share only the runtime and the room."""
 
 import shutil
 import threading
@@ -8,12 +8,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ..selection import Budget
 from .answers import Asking
-from .clip import Clip, link, new_folder
+from .clip import Clip, open_clip
 from .jobs import Job
+from .room import Room
 from .rows import Row
 from .runtime import Runtime
-from .settings import Settings
+from .settings import FIRST_K, Settings
+from .storage import new_folder
 from .sweep import Sweep
 
 WARM_UP_DELAY_SECONDS = 3
@@ -32,9 +35,9 @@ class Dialog:
 class Visit:
     """Hold `lock` to read or change it. Nothing slow happens under the lock: jobs do that."""
 
-    def __init__(self, folder: Path, runtime: Runtime) -> None:
-        self.folder, self.runtime = folder, runtime
-        self.settings = Settings(runtime.default_backbone)
+    def __init__(self, folder: Path, runtime: Runtime, room: Room) -> None:
+        self.folder, self.runtime, self.room = folder, runtime, room
+        self.settings = Settings(runtime.default_backbone, Budget(min(FIRST_K, room.limits.k)))
         self.clip: Clip | None = None
         self.rows: list[Row] = []
         self.asking: Asking | None = None
@@ -43,9 +46,14 @@ class Visit:
         self.notice = ""  # why the last action was refused
         self.actions_done = 0
         self.last_seen = time.monotonic()
+        self.is_closed = False
         self.session: str | None = None  # Gradio's name for the tab
         self.lock = threading.RLock()
         self.warming_up = Job(self._warm_up)
+
+    @property
+    def clips(self) -> list[Clip]:
+        return [clip for clip in (self.clip, self.clip and self.clip.original) if clip]
 
     @property
     def jobs(self) -> list[Job[Any]]:
@@ -63,22 +71,14 @@ class Visit:
     def open_video(self, source: Path, name: str, hidden: Sequence[range] = ()) -> None:
         """Compare the samplers on a new video. If it cannot be opened, the old one still goes."""
         self.show(None)
-        folder = new_folder(self.folder)
-        try:
-            # No address leads to this folder: a video named x.html would be served as a page.
-            path = link(source, new_folder(folder) / name)
-            clip = Clip(path, folder, self.runtime.embedder, hidden=hidden)
-        except Exception:
-            shutil.rmtree(folder)
-            raise
-        self.show(clip)
+        self.show(open_clip(source, name, self.folder, self.runtime.embedder, self.room, hidden))
 
     def show(self, clip: Clip | None) -> None:
         self.stop()
         self.close_dialog()
         kept = [clip, clip.original] if clip else []
-        for old in (self.clip, self.clip.original) if self.clip else ():
-            if old and old not in kept:
+        for old in self.clips:
+            if old not in kept:
                 old.delete()
         self.clip, self.rows, self.asking, self.sweep = clip, [], None, None
         if clip:
@@ -117,6 +117,11 @@ class Visit:
         for row in rows:
             row.start(rows)
 
+    def forget_answers(self) -> None:
+        if self.asking:
+            self.asking.job.stop()
+        self.asking = None
+
     def forget_sweep(self) -> None:
         if self.sweep:
             self.sweep.stop()
@@ -142,11 +147,15 @@ class Visit:
     def stop(self) -> None:
         for job in self.jobs:
             job.stop()
+        if self.clip:
+            self.clip.stop()
 
     def delete(self) -> None:
-        with self.lock:
-            self.stop()
-            shutil.rmtree(self.folder, ignore_errors=True)
+        """End it. This takes no lock, as another visit that needs the room may hold its own."""
+        self.stop()
+        for clip in self.clips:
+            clip.delete()
+        shutil.rmtree(self.folder, ignore_errors=True)
 
     def _warm_up(self) -> None:
         """Importing torch slows everything for seconds, so a prompt visitor's rows go first."""

@@ -3,6 +3,8 @@
 import threading
 import time
 
+import numpy as np
+
 from framesift import Answer, ModelError
 from framesift.backbones import HSV, Embedder, unit_length
 from framesift.ui import Runtime
@@ -18,7 +20,7 @@ class ScriptedRuntime(Runtime):
 
     def __init__(self):
         super().__init__()
-        self.default_backbone, self.model_names = HSV, (self.name,)
+        self.default_backbone, self.model_names = HSV, (self.name, "another")
         self.embedder = Embedder(self._embed, batch_bytes=1)
         self.reset()
 
@@ -30,11 +32,14 @@ class ScriptedRuntime(Runtime):
         self.is_slow = False  # a backbone then takes minutes, and an answer never ends
         self.answer_closed = threading.Event()
         self.batches = []
+        self.models_asked_for = []
+        self.queries = []
 
     def frames_per_second(self, backbone):
         return self.speed
 
     def model(self, name=None):
+        self.models_asked_for.append(name)
         return self
 
     def prompt_text(self, request):
@@ -53,6 +58,9 @@ class ScriptedRuntime(Runtime):
     def _embed(self, backbone, frames):
         if self.failure:
             raise ModelError(self.failure)
+        if isinstance(frames, list):
+            self.queries += frames
+            return unit_length(np.array([[len(text), 9, 1] for text in frames], np.float32))
         time.sleep(0.4 if self.is_slow else 0)
         self.frames_embedded += len(frames)
         return unit_length(frames.mean(axis=(1, 2)) + 1)

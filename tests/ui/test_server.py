@@ -1,4 +1,4 @@
-"""What needs no browser: the API, a visit's rules, and the templates."""
+"""What needs no browser: a visit's rules and the templates."""
 
 import json
 import shlex
@@ -7,8 +7,6 @@ import sys
 from dataclasses import dataclass, replace
 
 import pytest
-from gradio_client import Client, handle_file
-from gradio_client.exceptions import AppError
 
 import framesift
 from framesift.cli import main
@@ -16,13 +14,14 @@ from framesift.selection import Budget
 from framesift.selectors import Uniform
 from framesift.ui import bundled, charts, takeaway, views, visits
 from framesift.ui.actions import perform
+from framesift.ui.limits import Limits
 from framesift.ui.settings import RowSpec, Settings
 from tests.barcode import AWKWARD
 
 
 @pytest.fixture
 def everyone(runtime):
-    return visits.Visits(runtime)
+    return visits.Visits(runtime, Limits())
 
 
 @pytest.fixture
@@ -35,21 +34,6 @@ def visit(everyone):
 def finish(visit):
     for job in visit.jobs:
         job.follow()
-
-
-def test_the_api_returns_what_the_library_does(servers):
-    client = Client(servers["scripted"], verbose=False, analytics_enabled=False)
-    path = AWKWARD / "h264_bframes.mp4"
-    result = client.predict(video=handle_file(path), sampler="sift", k=5, api_name="/select")
-    assert result == framesift.select(path, k=5).to_dict()
-    with pytest.raises(AppError, match=r"bad_text\.mp4: not a video"):
-        client.predict(handle_file(AWKWARD / "bad_text.mp4"), api_name="/select")
-    with pytest.raises(AppError, match="k must be"):
-        client.predict(handle_file(path), k=0, api_name="/select")
-    reply = client.predict(video=handle_file(path), question="What?", k=5, api_name="/ask")
-    assert (reply["answer"], reply["times"]) == ("Something happens.", result["times"])
-    assert list(client.view_api(return_format="dict")["named_endpoints"]) == ["/select", "/ask"]
-    client.close()
 
 
 @pytest.mark.parametrize(
@@ -68,7 +52,11 @@ def test_importing_leaves_slow_modules_for_later(module, heavy):
         ("save_row", {"sampler": "infoshot", "backbone": "vit_huge"}, "backbone must be one of"),
         ("set_budget", {"k": "0"}, "k must be"),
         ("set_budget", {"unit": "fps", "fps": "nan"}, "fps must be"),
-        ("set_question", {"question": "?" * 2001}, "at most 2,000"),
+        ("set_question", {"question": "?" * 2001}, "limit of 2,000"),
+        ("save_row", {"sampler": "bolt", "query": "?" * 2001}, "limit of 2,000"),
+        ("set_budget", {"k": "257"}, "limit of 256"),
+        ("set_model", {"model": "someone/else"}, "model must be one of"),
+        ("save_row", {"sampler": "lfs", "backbone": "resnet18"}, "lfs cannot use"),
         ("ask", {"question": "What?"}, "upload a video first"),
         ("dance", {}, "action must be one of"),
     ],
@@ -92,7 +80,7 @@ def test_a_new_sampler_needs_no_change_to_the_page(visit, monkeypatch):
     class Seeker(Uniform):
         name = title = "seeker"
         backbone: str = "siglip"
-        query: str | None = None
+        query: str = ""
 
         @classmethod
         def accepts_backbone(cls, backbone):
@@ -136,21 +124,21 @@ def test_files_go_with_their_video_and_with_an_idle_visit(everyone, visit):
         visit.open_video(AWKWARD / "mpeg4.avi", name)
         finish(visit)
         assert [path.name for path in everyone.folder.rglob("*.avi")] == [name]
-    visit.last_seen -= visits.KEEP_SECONDS + 1
+    visit.last_seen -= Limits().keep_minutes * 60 + 1
     everyone.tidy()
     assert list(everyone.folder.iterdir()) == []
 
 
 def test_the_benchmark_tab_says_whose_figures_are_whose(tmp_path, monkeypatch):
     monkeypatch.setattr(bundled, "RESULTS", tmp_path / "results.json")
-    assert "has no measured results" in views.render_shell()
+    assert "has no measured results" in views.render_shell(Limits())
 
     line = {"label": "Theirs", "sampler": None, "source": "A paper", "cells": ["9%"], "y": [1, 9]}
     table = {"title": "A table", "note": "", "columns": ["Recall"], "rows": [line]}
     plot = {"title": "", "note": "", "x_label": "", "y_label": "", "x": [1, 2], "series": [line]}
     plots = [{**plot, "kind": kind} for kind in ("line", "bar")]
     bundled.RESULTS.write_text(json.dumps({"tables": [table], "plots": plots}))
-    html = views.render_shell()
+    html = views.render_shell(Limits())
     assert "<td>A paper</td><td>9%</td>" in html
     assert html.count("</i>Theirs (A paper)") == 2
 

@@ -9,9 +9,10 @@ import { morph } from "./morph.js";
 import { connectPlayer } from "./player.js";
 
 export async function start(root, gradio) {
-  const { secret, shell } = await gradio.server.begin({});
+  const { shell, secret, refusal } = await gradio.server.begin({});
   root.innerHTML = shell;
   const page = new Page(root);
+  if (refusal) return page.say(refusal);
   const connection = new Connection(gradio, secret, page);
   const player = connectPlayer(root, { onUnplayable: () => connection.send("make_preview") });
 

@@ -1,0 +1,76 @@
+"""How much the server accepts. docs/limits.md says why each default is what it is."""
+
+import math
+import os
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Self
+
+from PIL import Image
+
+from .. import video
+
+MB = 2**20
+PICTURE_FORMATS = "JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF"  # Pillow runs EPS as code
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The operator sets `upload_mb` with FRAMESIFT_LIMIT_UPLOAD_MB, and so on."""
+
+    upload_mb: int = 8192
+    minutes: int = 180
+    frames: int = 650_000
+    megapixels: int = 36
+    picture_megapixels: int = 80
+    k: int = 256
+    question_characters: int = 2000
+    keep_minutes: int = 60
+    memory_mb: int = 8192
+    disk_mb: int = 32_768
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        changes = {}
+        for field in fields(cls):
+            if text := os.environ.get(variable := f"FRAMESIFT_LIMIT_{field.name.upper()}"):
+                if not text.isdecimal() or int(text) < 1:
+                    raise ValueError(f"{variable} must be a whole number, 1 or more; got {text!r}")
+                changes[field.name] = int(text)
+        return cls(**changes)
+
+    @property
+    def for_video(self) -> video.Limits:
+        return video.Limits(
+            max_seconds=self.minutes * 60,
+            max_pixels=self.megapixels * 10**6,
+            max_frames=self.frames,
+        )
+
+    def check_k(self, frames: int) -> None:
+        if frames > self.k:
+            raise ValueError(
+                f"That is {frames:,} frames, over the limit of {self.k:,}. "
+                "Lower the number, or use the framesift command."
+            )
+
+    def check_question(self, text: str) -> None:
+        if len(text) > self.question_characters:
+            raise ValueError(
+                f"That is {len(text):,} characters, over the limit of "
+                f"{self.question_characters:,} for a question."
+            )
+
+    def check_picture(self, path: Path) -> None:
+        """Judge a picture by its header, before any of it is decoded."""
+        try:
+            with Image.open(path, formats=PICTURE_FORMATS) as picture:
+                pixels: float = picture.width * picture.height
+        except Image.DecompressionBombError:
+            pixels = math.inf
+        except OSError as error:
+            raise ValueError(f"The picture must be one of {', '.join(PICTURE_FORMATS)}.") from error
+        if pixels > self.picture_megapixels * 10**6:
+            raise ValueError(
+                f"The picture is over the limit of {self.picture_megapixels:,} megapixels."
+            )

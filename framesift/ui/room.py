@@ -1,0 +1,112 @@
+"""The memory and disk that all visitors share. Work asks for its part before it starts."""
+
+import shutil
+import threading
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+from ..errors import FramesiftError
+from ..video import Frame, Header, Source, Timeline
+from . import storage
+from .limits import MB, Limits
+
+DISK_FULL = "The server's disk is full. Try again later, or with a smaller video."
+SPARE_DISK_BYTES = 8 * MB  # for the thumbnails of videos that are already open
+# A pass holds the decoder's reference frames, one more for each thread, and a batch of its own.
+PASS_BYTES, PASS_BYTES_A_PIXEL = 16 * MB, 40
+
+
+class NoRoomError(FramesiftError):
+    """The server cannot take on this work now."""
+
+
+class Holder:
+    """Stands for whatever holds some memory. Its part is free again once nothing refers to it."""
+
+
+class Room:
+    """`evict` ends one visit whose visitor has gone, and says whether there was one."""
+
+    def __init__(self, limits: Limits, evict: Callable[[], bool]) -> None:
+        self.limits, self._evict = limits, evict
+        self._held: WeakKeyDictionary[Holder, int] = WeakKeyDictionary()
+        self._disk_bytes = 0  # as last measured, and all that has been asked for since
+        self._lock = threading.RLock()
+
+    @property
+    def memory_bytes(self) -> int:
+        with self._lock:
+            return sum(self._held.values())
+
+    def hold_memory(self, holder: Holder, size: int) -> None:
+        """Make `size` bytes the holder's part, in place of what it had."""
+        most = self.limits.memory_mb * MB
+        with self._lock:
+            while self.memory_bytes - self._held.get(holder, 0) + size > most:
+                if size > most or not self._evict():
+                    raise NoRoomError(
+                        f"This would take the server over its limit of {self.limits.memory_mb:,} "
+                        "MB of memory for videos. Try again later, or with a smaller video."
+                    )
+            self._held[holder] = size
+
+    @contextmanager
+    def using_memory(self, size: int) -> Iterator[None]:
+        self.hold_memory(holder := Holder(), size)
+        try:
+            yield
+        finally:
+            self.hold_memory(holder, 0)
+
+    def take_disk(self, size: int) -> None:
+        """Make sure that `size` more bytes may be written. Measuring is slow, so it comes last."""
+        with self._lock:
+            while self._disk_shortage(size):
+                self.measure_disk()
+                if (shortage := self._disk_shortage(size)) and not self._evict():
+                    raise NoRoomError(shortage)
+            self._disk_bytes += size
+
+    def measure_disk(self) -> None:
+        self._disk_bytes = storage.bytes_used()
+
+    def _disk_shortage(self, size: int) -> str:
+        if self._disk_bytes + size > self.limits.disk_mb * MB:
+            return (
+                f"This would take the server over its limit of {self.limits.disk_mb:,} MB of "
+                "disk. Try again later, or with a smaller video."
+            )
+        return DISK_FULL if size + SPARE_DISK_BYTES > shutil.disk_usage(storage.root()).free else ""
+
+
+@dataclass(frozen=True)
+class MeteredSource:
+    """A video each pass over which counts against the room, whoever makes it."""
+
+    source: Source
+    room: Room
+
+    @property
+    def name(self) -> str:
+        return self.source.name
+
+    @property
+    def header(self) -> Header:
+        return self.source.header
+
+    @property
+    def timeline(self) -> Timeline:
+        return self.source.timeline
+
+    def frames(self) -> Generator[Frame]:
+        return self._metered(self.source.frames())
+
+    def frames_at(self, indices: Iterable[int]) -> Generator[Frame]:
+        return self._metered(self.source.frames_at(indices))
+
+    def _metered(self, frames: Generator[Frame]) -> Generator[Frame]:
+        width, height = self.header.size
+        with self.room.using_memory(PASS_BYTES + width * height * PASS_BYTES_A_PIXEL):
+            yield from frames

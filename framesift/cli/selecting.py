@@ -4,7 +4,7 @@ import argparse
 import json
 import shutil
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -50,9 +50,8 @@ def run(arguments: argparse.Namespace) -> int:
             if arguments.out:
                 picks.save(arguments.out / folder)
         except VideoError as error:
-            return {
-                "error": str(error).replace(path.name, path.name if is_single else str(path), 1)
-            }
+            shown = path.name if is_single else str(path)
+            return {"error": str(error).replace(path.name, shown, 1)}
         warn_of_damage(picks)
         selection = picks.to_dict() if is_single else {**picks.to_dict(), "path": str(path)}
         return {"selection": selection, "table": table(picks)}
@@ -81,8 +80,9 @@ def run(arguments: argparse.Namespace) -> int:
 
 def key_of(video: Path, folder: str) -> str:
     """Identify a file and its place in the output, so that a changed one is picked from again."""
-    status = video.stat() if video.is_file() else None
-    state = status and (status.st_size, status.st_mtime_ns)
+    state = None
+    with suppress(OSError):  # opening it will name the cause
+        state = video.stat().st_size, video.stat().st_mtime_ns
     return fingerprint([str(video), str(video.absolute()), folder, state])
 
 
@@ -122,7 +122,7 @@ def folder_names(videos: Sequence[Path]) -> list[str]:
     names: dict[str, str] = {}
     for video in videos:
         name, number = video.stem, 1
-        while name.casefold() in names or not name.strip("."):
+        while name.casefold() in names or name.casefold() == UNFINISHED or not name.strip("."):
             number += 1
             name = f"{video.stem}-{number}"
         names[name.casefold()] = name

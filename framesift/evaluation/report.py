@@ -39,9 +39,10 @@ def report(records: Sequence[Record], plan: Plan) -> str:
     notes = ["Rates are percentages, with 95% intervals."]
     if BASELINE in samplers and len(samplers) > 1:
         notes.append(f"Differences are paired by video; {CLEAR} marks one whose interval omits 0.")
-    scored = len(records) - len(errors)
-    notes.append(f"{scored} of {len(records)} videos were scored; {len(errors)} failed.")
-    failures = "\n".join(f"- {error}" for error in errors)
+    videos = len({record["video"] for record in records})
+    failed = len({record["video"] for record in records if "error" in record})
+    notes.append(f"{videos - failed} of {videos} videos were scored; {failed} failed.")
+    failures = "\n".join(f"- {error}" for error in dict.fromkeys(errors))
     return "\n\n".join(filter(None, [*tables, " ".join(notes), failures]))
 
 

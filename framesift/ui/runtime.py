@@ -8,6 +8,7 @@ import time
 from contextlib import AbstractContextManager
 
 import numpy as np
+from gradio.utils import is_zero_gpu_space
 
 from ..backbones import HSV, Embedder, input_size
 from ..progress import holding
@@ -90,7 +91,11 @@ class Runtime:
 
 def default_runtime() -> Runtime:
     """Return the runtime that suits this machine."""
-    return Runtime()
+    if not is_zero_gpu_space():
+        return Runtime()
+    from .zerogpu import ZeroGpuRuntime
+
+    return ZeroGpuRuntime()
 
 
 def _listed_models() -> tuple[str, ...]:
@@ -102,4 +107,4 @@ def _seems_to_have_gpu() -> bool:
     """Guess without torch, which takes seconds to import. Only a preselection rests on it."""
     is_apple_silicon = (platform.system(), platform.machine()) == ("Darwin", "arm64")
     has_nvidia = shutil.which("nvidia-smi") and os.environ.get("CUDA_VISIBLE_DEVICES") != ""
-    return bool(is_apple_silicon or has_nvidia or os.environ.get("SPACES_ZERO_GPU"))
+    return bool(is_apple_silicon or has_nvidia or is_zero_gpu_space())

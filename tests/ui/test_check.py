@@ -1,0 +1,62 @@
+"""`framesift check`, against pages on loopback."""
+
+import socket
+
+import httpx
+import pytest
+
+from framesift.cli import checking, main
+from framesift.ui import launch, server
+from framesift.ui.bundled import EXAMPLES
+
+
+@pytest.fixture
+def check(capsys):
+    return lambda *address: (main(["check", *address]), *capsys.readouterr())
+
+
+def test_with_no_address_it_asks_a_page_of_its_own_about_the_first_example(
+    check, runtime, monkeypatch
+):
+    monkeypatch.setattr(server, "default_runtime", lambda: runtime)
+    runtime.reply = "A Cat."
+    status, out, _ = check()
+    assert status == 0
+    assert out.startswith(f"Model:  scripted\nDevice: {runtime.device}\nTime: ")
+    [[request]] = runtime.batches
+    first = next(iter(EXAMPLES.values()))
+    assert first.name == checking.EXAMPLE and request.question == first.question
+
+
+def test_an_answer_without_the_cat_fails(check, servers, runtime):
+    runtime.reply = "A rabbit, caught among cattle."
+    status, out, err = check(servers["scripted"])
+    assert status == 1 and runtime.reply in out and "does not name the hidden cat" in err
+
+
+def test_it_gives_the_password_but_not_the_hub_token(check, runtime, monkeypatch):
+    monkeypatch.setenv("FRAMESIFT_PASSWORD", "sesame")
+    monkeypatch.setenv("HF_TOKEN", "made-up")
+    runtime.reply, sent, send = "A cat.", [], httpx.Client.send
+
+    def note(client, request, **options):
+        sent.extend(request.headers.values())
+        return send(client, request, **options)
+
+    page = launch(runtime=runtime, block=False)
+    monkeypatch.setattr(httpx.Client, "send", note)
+    try:
+        assert check(page.local_url)[0] == 0
+        assert sent and not any("made-up" in header for header in sent)
+        monkeypatch.setenv("FRAMESIFT_PASSWORD", "barley")
+        assert "Could not login" in check(page.local_url)[2]
+    finally:
+        page.close()
+
+
+def test_a_bad_address_is_one_clear_line(check):
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{not_listening.getsockname()[1]}"
+        assert check(address)[2].startswith("framesift: address must be USER/NAME or")
+        assert check(f"http://{address}")[2].startswith("framesift: cannot reach http://")

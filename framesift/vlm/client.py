@@ -24,7 +24,7 @@ REFUSALS = {
     r"at most \d+ image|too many images|(number of|max\w*)[ _]images|images per request": (
         f"refused that many images. {LOWER_FRAMES}, or raise the server's limit on images."
     ),
-    r"context[ _](size|length|window)|max\w*[ _]model[ _]len|(prompt|input) is too long": (
+    r"context[ _](size|length|window)|max\w*.model.len|(prompt|input) is too long": (
         f"has too small a context for this request. {LOWER_FRAMES} or FRAMESIFT_MAX_PIXELS, "
         "or raise the server's context size."
     ),
@@ -91,7 +91,7 @@ class Server:
             )
         if isinstance(error, openai.APIConnectionError):
             return "cannot be reached, or hung up. Check that it runs at FRAMESIFT_SERVER_URL."
-        words, status = str(error), getattr(error, "status_code", 0)
+        words, status = str(getattr(error, "body", None) or error), getattr(error, "status_code", 0)
         if status in STATUSES:
             return STATUSES[status]
         for pattern, refusal in REFUSALS.items():

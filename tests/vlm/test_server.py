@@ -181,11 +181,16 @@ def test_a_refusal_says_what_to_change(server, status, words, advice, in_stream,
         (lambda h: h.reply(401, {"error": "Wrong key: sk-se***6789"}), "FRAMESIFT_SERVER_KEY"),
         (lambda h: h.reply(404, {"error": h.path}), "FRAMESIFT_MODEL"),
         (lambda h: h.reply(413, {}), "Lower the number of frames"),
+        (lambda h: h.reply(400, {"error": {"type": "exceed_context_size_error"}}), "a context"),
+        (
+            lambda h: h.reply(400, {"detail": "It takes at most 8 (`--max-model-len`)."}),
+            "a context",
+        ),
         (lambda h: h.begin(kind="text/html"), "some other page"),
         (lambda h: (h.begin(), h.say("A ca")), "did not finish"),
         (lambda h: (h.begin(), h.event({"choices": [h.server.url]})), "log has the cause"),
     ],
-    ids=["key", "model", "size", "a web page", "broken off", "nonsense"],
+    ids=["key", "model", "size", "a type", "a detail", "a web page", "broken off", "nonsense"],
 )
 def test_other_failures_are_explained(server, reply, advice):
     server.script = [reply]

@@ -55,7 +55,7 @@ def _page_here() -> Iterator[str]:
 
 def _ask_about_example(address: str) -> dict[str, Any]:
     import httpx
-    from gradio_client import Client, handle_file
+    from gradio_client import Client, handle_file  # type: ignore[import-untyped]
 
     from ..ui.bundled import EXAMPLES
 
@@ -67,7 +67,7 @@ def _ask_about_example(address: str) -> dict[str, Any]:
         client = Client(
             space[1] if space else address,
             # Left alone, the client sends the saved Hugging Face token to any address.
-            token=None if space else False,  # type: ignore[arg-type]
+            token=None if space else False,
             auth=("framesift", password) if password else None,
             verbose=False,
             analytics_enabled=False,

@@ -13,7 +13,6 @@ from gradio.utils import is_zero_gpu_space
 from ..backbones import HSV, Embedder, input_size
 from ..progress import holding
 from ..vlm import Model, default_model_name, load_model
-from ..vlm.catalog import SMALL_MODEL
 from .jobs import announce
 
 QUICK_BACKBONE = "resnet18"
@@ -37,14 +36,6 @@ class Runtime:
     @property
     def model_name(self) -> str | None:
         return next(iter(self.model_names), None)
-
-    @model_name.setter
-    def model_name(self, name: str) -> None:
-        self.model_names = (name,)
-
-    @property
-    def model_is_stand_in(self) -> bool:
-        return self.model_name == SMALL_MODEL
 
     def warm_up(self) -> None:
         """Choose the model and load the default backbone, ahead of their first use."""

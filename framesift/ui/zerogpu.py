@@ -86,9 +86,8 @@ class ZeroGpuRuntime(Runtime):
 
     def _embed(self, backbone: str, inputs: Pixels | list[str]) -> Features:
         self._require_loaded(backbone)
-        features: Features
-        [features] = self._call(backbone, inputs)
-        return features
+        replies: list[Features] = list(self._call(backbone, inputs))
+        return replies[0]
 
     def _call(self, name: str, task: Task) -> Generator[Any, None, None]:
         """Borrow a GPU. `spaces` finds the visitor in the context that their job copied."""

@@ -28,6 +28,10 @@ class Decoder:
         self._check_size()
         stream.thread_type, stream.thread_count = "AUTO", THREADS
         stream.codec_context.options = decoder_options(limits)
+        if stream.codec_context.name == "libdav1d":
+            # With several AV1 frames in hand, chance decides which survive damage, so two passes
+            # would number them differently. Its threads still share the work within a frame.
+            stream.codec_context.options["max_frame_delay"] = "1"
 
     def decode(self, packet: "av.Packet[Any] | None") -> list[av.VideoFrame] | None:
         """Return the frames that a packet completes, or None if it is damaged."""

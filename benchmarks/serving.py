@@ -37,6 +37,7 @@ def running_app(*launcher, **settings):
     with socket.create_server(("127.0.0.1", 0)) as spare:
         host, port = address = spare.getsockname()
     settings |= {"GRADIO_SERVER_NAME": host, "GRADIO_SERVER_PORT": str(port)}
+    settings |= {"HF_HUB_DISABLE_PROGRESS_BARS": "1"}
     command = [*launcher, sys.executable, APP]
     with subprocess.Popen(command, env=os.environ | settings, stdout=subprocess.DEVNULL) as app:
         try:

@@ -15,6 +15,7 @@ import time
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
+from textwrap import shorten
 
 from gradio_client import Client, handle_file
 from PIL import Image
@@ -131,7 +132,8 @@ def seconds_until_idle(app, end):
 
 
 def stopping(folder, _):
-    large, one_frame = looped(folder, UHD, 120), AWKWARD / "single_frame.mp4"
+    """The new upload is one that is refused, so that all the work left is the old job's."""
+    large, refused = looped(folder, UHD, 120), AWKWARD / "bad_text.mp4"
 
     def scan(tab):
         tab.open_video(large).wait_until(lambda: "Scanning" in tab.text)
@@ -147,12 +149,13 @@ def stopping(folder, _):
 
     def answer(tab):
         tab.act("set_budget", k=32).act("open_example", example="montage").settle()
-        tab.act("ask", question="What happens?").wait_until(lambda: "reading frames" in tab.text)
+        tab.act("ask", question="What happens?")
+        tab.wait_until(lambda: 'aria-label="The model is reading' in tab.regions["results"])
         return partial(tab.act, "stop_asking")
 
     def ended_by(way, start):
         with ready_tab(app) as tab:
-            ways = start(tab), tab.close, partial(tab.open_video, one_frame)
+            ways = start(tab), tab.close, partial(tab.open_video, refused)
             time.sleep(1)
             return seconds_until_idle(app, ways[way])
 
@@ -230,21 +233,22 @@ def hub(folder, _):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address, empty = "http://{}:{}".format(*closed.getsockname()), str(folder / "hub")
-        with running_app(HF_ENDPOINT=address, HF_HOME=empty, HF_HUB_CACHE=empty) as app:
+        settings = {"HF_ENDPOINT": address, "HF_HOME": empty, "HF_HUB_CACHE": empty}
+        with running_app(**settings, HF_HUB_VERBOSITY="error") as app, Tab(app.url) as tab:
             elapsed = stopwatch()
-            with Tab(app.url) as tab:
-                tab.open_video(SMALL).wait_until(lambda: has_pictures(tab, ("sift", "uniform")))
-                rows = [("Sift and Uniform", f"{elapsed():.1f}", "", True)]
-                for what, needs, action, fields in [
-                    ("InfoShot", "resnet18", "close_dialog", {}),
-                    ("Ask", "SmolVLM2", "ask", {"question": "What happens?"}),
-                ]:
-                    words = tab.act(action, **fields).settle().errors[0]
-                    rows.append((what, f"{elapsed():.1f}", words, needs in words))
-                    elapsed = stopwatch()
-                carries_on = has_pictures(tab.act("set_backbone", backbone="hsv").settle())
-                rows.append(("InfoShot on colours", f"{elapsed():.1f}", "", carries_on))
-    return print_verdicts(["With no hub", "Seconds", "Message"], rows)
+            tab.open_video(SMALL).wait_until(lambda: has_pictures(tab, ("sift", "uniform")))
+            rows = [("Sift and Uniform", f"{elapsed():.0f}", "", True)]
+            tab.act("ask", question="What happens?")
+
+            def failure(what, name):
+                tab.wait_until(lambda: any(name in words for words in tab.errors))
+                words = next(words for words in tab.errors if name in words)
+                return what, f"{elapsed():.0f}", shorten(words, 160), "connect" in words
+
+            rows += [failure("InfoShot", "resnet18"), failure("Ask", "SmolVLM2")]
+            tab.act("set_backbone", backbone="hsv").wait_until(lambda: has_pictures(tab))
+            rows.append(("InfoShot on colours", f"{elapsed():.0f}", "", True))
+    return print_verdicts(["With no hub", "From the upload, s", "Message"], rows)
 
 
 TRIALS = {trial.__name__: trial for trial in (refusals, stopping, large, disk, hub)}

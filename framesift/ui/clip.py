@@ -15,8 +15,9 @@ from ..selection import Budget, Selection, select
 from ..selectors import Sampler
 from ..video import fit_area, write_h264
 from .jobs import Job, Stopped, wait_for
+from .metering import MeteredSource
 from .pace import Pace
-from .room import Holder, MeteredSource, Room
+from .room import Holder, Room
 from .stills import Stills
 from .storage import link, new_folder
 

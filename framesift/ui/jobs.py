@@ -19,6 +19,7 @@ CHECK_SECONDS = 0.1  # how often a waiting job looks to see whether it has been 
 SETTLING_SECONDS = 0.7  # a rate measured over less than this gives a wild estimate
 
 logger = logging.getLogger(__name__)
+current_job: contextvars.ContextVar["Job[Any] | None"] = contextvars.ContextVar("job", default=None)
 _unended: set["Job[Any]"] = set()
 
 
@@ -70,6 +71,7 @@ class Job(Generic[Result]):
             report(self.progress.stage, self.progress.done, self.progress.total)
 
     def _run(self, work: Callable[[], Result]) -> None:
+        current_job.set(self)
         try:
             with reporting_to(self._hear):
                 self.result = work()

@@ -2,20 +2,16 @@
 
 import shutil
 import threading
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 from ..errors import FramesiftError
-from ..video import Frame, Header, Source, Timeline
 from . import storage
 from .limits import MB, Limits
 
 DISK_FULL = "The server's disk is full. Try again later, or with a smaller video."
 SPARE_DISK_BYTES = 8 * MB  # for the thumbnails of videos that are already open
-# A pass holds the decoder's reference frames, one more for each thread, and a batch of its own.
-PASS_BYTES, PASS_BYTES_A_PIXEL = 16 * MB, 40
 
 
 class NoRoomError(FramesiftError):
@@ -79,34 +75,3 @@ class Room:
                 "disk. Try again later, or with a smaller video."
             )
         return DISK_FULL if size + SPARE_DISK_BYTES > shutil.disk_usage(storage.root()).free else ""
-
-
-@dataclass(frozen=True)
-class MeteredSource:
-    """A video each pass over which counts against the room, whoever makes it."""
-
-    source: Source
-    room: Room
-
-    @property
-    def name(self) -> str:
-        return self.source.name
-
-    @property
-    def header(self) -> Header:
-        return self.source.header
-
-    @property
-    def timeline(self) -> Timeline:
-        return self.source.timeline
-
-    def frames(self) -> Generator[Frame]:
-        return self._metered(self.source.frames())
-
-    def frames_at(self, indices: Iterable[int]) -> Generator[Frame]:
-        return self._metered(self.source.frames_at(indices))
-
-    def _metered(self, frames: Generator[Frame]) -> Generator[Frame]:
-        width, height = self.header.size
-        with self.room.using_memory(PASS_BYTES + width * height * PASS_BYTES_A_PIXEL):
-            yield from frames

@@ -12,22 +12,17 @@ import statistics
 import subprocess
 import sys
 import time
-from functools import partial
-from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import av
-import numpy as np
 import scenedetect
 
 import framesift
-from framesift.backbones import warm_up
+from benchmarks.footage import encode, repeat
 from framesift.evaluation.report import markdown_table
-from framesift.video import Timeline, VideoFile, write_h264
 from framesift.video.container import DECODER_THREADS
 
-FPS = 24
 SIZES = {"480p": (640, 480), "1080p": (1920, 1080)}
 EXAMPLE = Path(__file__).parent.parent / "assets" / "examples" / "montage.mp4"
 IN_A_NEW_PROCESS = """
@@ -39,28 +34,6 @@ framesift.select(picks.video, k=16).images()
 peak = re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]
 print(json.dumps([selected - started, time.perf_counter() - selected, int(peak) / 1000]))
 """
-
-
-def encode(source, path, size, seconds):
-    count = seconds * FPS
-    frames = (frame for _ in cycle([0]) for frame in VideoFile(source).frames())
-    pictures = (frame.pixels(size) for frame in islice(frames, count))
-    write_h264(path, pictures, Timeline(np.arange(count) / FPS, seconds), size=size)
-    return path
-
-
-def repeat(source, path, times):
-    """Join a file to itself without encoding it again."""
-    with av.open(path, "w") as out, av.open(source) as template:
-        stream = out.add_stream_from_template(template.streams.video[0])
-        for turn in range(times):
-            with av.open(source) as part:
-                shift = turn * part.streams.video[0].duration
-                for packet in filter(lambda packet: packet.size, part.demux(video=0)):
-                    packet.pts, packet.dts = packet.pts + shift, packet.dts + shift
-                    packet.stream = stream
-                    out.mux(packet)
-    return path
 
 
 def decode(path, threads):
@@ -99,7 +72,6 @@ def main():
     parser.add_argument("video", type=Path, nargs="?", default=EXAMPLE)
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--minutes", type=int, nargs="*", default=[6, 60])
-    parser.add_argument("--backbones", nargs="*", default=["resnet18", "resnet50"])
     arguments = parser.parse_args()
     with TemporaryDirectory() as scratch:
         files = {n: encode(arguments.video, Path(scratch, f"{n}.mp4"), SIZES[n], 30) for n in SIZES}
@@ -123,21 +95,11 @@ def main():
 
         video = framesift.Video(files["480p"])
         video.scan()
-        short = encode(arguments.video, Path(scratch, "short.mp4"), SIZES["480p"], 10)
-        command = [sys.executable, "-m", "framesift", "select", short]
         jobs = {
             "Another K (16) on a scanned 30 s video": lambda: framesift.select(video, k=16),
             "Another K (64) on a scanned 30 s video": lambda: framesift.select(video, k=64),
-            "`framesift select` on 10 s of 480p, whole process": lambda: subprocess.check_output(
-                command
-            ),
         }
         seconds = medians(jobs, arguments.rounds)
-        for backbone in arguments.backbones:
-            warm_up(backbone)
-            for sampler in "sift", "infoshot":
-                job = partial(framesift.select, short, fps=0.5, sampler=sampler, backbone=backbone)
-                seconds |= medians({f"{sampler} with {backbone} on 10 s of 480p": job}, rounds=1)
         print(
             markdown_table(
                 [["Job", "Time"], *([n, f"{1000 * s:.0f} ms"] for n, s in seconds.items())]

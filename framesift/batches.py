@@ -1,18 +1,35 @@
 """Batches that are made in a thread while the caller works on the one before."""
 
-from collections.abc import Generator
-from concurrent.futures import ThreadPoolExecutor
+import threading
+from collections.abc import Callable, Generator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
-from itertools import islice
+from itertools import islice, takewhile
 from typing import TypeVar
+
+from .progress import WAIT_REPORT_SECONDS
 
 Item = TypeVar("Item")
 
 
-def batches_ahead(items: Generator[Item], size: int) -> Generator[list[Item]]:
-    """Yield lists of up to `size` items. Closing this closes `items`."""
+def batches_ahead(
+    items: Generator[Item], size: int, while_waiting: Callable[[], None] = lambda: None
+) -> Generator[list[Item]]:
+    """Yield lists of up to `size` items. Closing this closes `items`, even in mid-batch.
+
+    A large batch takes a minute to make, and `while_waiting` may raise to stop it.
+    """
+    closed = threading.Event()
+    wanted = takewhile(lambda _: not closed.is_set(), items)
     with closing(items), ThreadPoolExecutor(1) as pool:
-        pending = pool.submit(list, islice(items, size))
-        while batch := pending.result():
-            pending = pool.submit(list, islice(items, size))
-            yield batch
+        try:
+            pending = pool.submit(list, islice(wanted, size))
+            while True:
+                while wait([pending], WAIT_REPORT_SECONDS).not_done:
+                    while_waiting()
+                if not (batch := pending.result()):
+                    return
+                pending = pool.submit(list, islice(wanted, size))
+                yield batch
+        finally:
+            closed.set()

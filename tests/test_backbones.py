@@ -10,7 +10,7 @@ from huggingface_hub import snapshot_download
 from transformers import CLIPConfig, CLIPImageProcessor, CLIPModel, CLIPProcessor, CLIPTokenizer
 
 from framesift import BACKBONES, ModelError, Video
-from framesift.backbones import Embedder, embed, input_size, networks, unit_length
+from framesift.backbones import Embedder, embed, input_size, loaders, networks, unit_length
 from framesift.progress import reporting_to
 
 from .barcode import AWKWARD, EXPECTED
@@ -104,7 +104,7 @@ def test_a_failed_download_names_the_model_and_the_remedy(monkeypatch):
     def refuse(*args, **kwargs):
         raise OSError("no route")
 
-    monkeypatch.setattr(networks.timm, "create_model", refuse)
+    monkeypatch.setattr(loaders.timm, "create_model", refuse)
     with pytest.raises(
         ModelError, match=r"resnet50\.a1_in1k.*no route.*FRAMESIFT_RESNET50_WEIGHTS"
     ):

@@ -33,7 +33,9 @@ class FeatureStore:
         report(stage, done, len(missing))
         size = input_size(self.backbone)
         pictures = (frame.pixels(size) for frame in source.frames_at(missing))
-        with closing(batches_ahead(pictures, embedder.batch_frames(size))) as batches:
+        step = embedder.batch_frames(size)
+        batches = batches_ahead(pictures, step, lambda: report(stage, done, len(missing)))
+        with closing(batches):
             for batch in batches:
                 vectors = embedder.embed(self.backbone, np.stack(batch))
                 self.put(missing[done : done + len(batch)], vectors)

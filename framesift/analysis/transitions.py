@@ -32,7 +32,7 @@ def score_transitions(store: FeatureStore, source: Source, embedder: Embedder) -
     room = embedder.batch_frames(network.size)
     step = STRIDE if room < SMALL_BATCH_FRAMES else (room // STRIDE - 1) * STRIDE
     overlap = list(islice(pictures, STRIDE))
-    with closing(batches_ahead(pictures, step)) as batches:
+    with closing(batches_ahead(pictures, step, lambda: report(stage, done, total))) as batches:
         for batch in batches:
             scores = embedder.embed(TRANSNET, np.stack(overlap + batch))[: total - done]
             store.put(done + np.arange(len(scores)), scores)

@@ -35,7 +35,7 @@ NEW_FRAMES_PER_SECOND = 20
 PROMPT_TOKENS_PER_SECOND = 4000
 ANSWER_STEPS_PER_SECOND = 20  # a step writes one token of every row's answer
 
-Task = Job | Pixels | list[str]
+Task = Job | Pixels
 
 logger = logging.getLogger(__name__)
 
@@ -86,6 +86,8 @@ class ZeroGpuRuntime(Runtime):
 
     def _embed(self, backbone: str, inputs: Pixels | list[str]) -> Features:
         self._require_loaded(backbone)
+        if isinstance(inputs, list):  # text encoders stay on the CPU
+            return embed(backbone, inputs)
         replies: list[Features] = list(self._call(backbone, inputs))
         return replies[0]
 

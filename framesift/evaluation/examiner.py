@@ -5,8 +5,6 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Any
 
-from PIL import Image
-
 from ..selection import Selection
 from ..vlm import Model, Request
 from . import choices, judging
@@ -89,8 +87,7 @@ class Examiner:
 
     def _consult(self, prompts: Sequence[str], tokens: int = SHORT_TOKENS) -> list[str]:
         assert self.judge  # `evaluate` has checked
-        blank = Image.new("RGB", (64, 64))  # a request must hold a frame
-        return _replies(self.judge, [Request([blank], [0.0], text) for text in prompts], tokens)
+        return _replies(self.judge, [Request([], [], text) for text in prompts], tokens)
 
 
 def needs_judge(item: Item, from_caption: bool) -> bool:

@@ -35,6 +35,8 @@ class DropCheck:
 
     async def check(self, request: Request, prompt_tokens: int, count: CountTokens) -> None:
         """Raise a ModelError if `prompt_tokens` is too few for all the request's frames."""
+        if not request.images:
+            return
         if not prompt_tokens:
             if not self._has_warned:
                 logger.warning("The chat server counts no tokens: dropped frames cannot be noticed")

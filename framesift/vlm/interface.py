@@ -11,15 +11,13 @@ MAX_NEW_TOKENS = 256
 
 @dataclass(frozen=True)
 class Request:
-    """A question about some frames, whose `times` are in seconds."""
+    """A question about some frames, whose `times` are in seconds, or about none."""
 
     images: Sequence[Image.Image]
     times: Sequence[float]
     question: str
 
     def __post_init__(self) -> None:
-        if not self.images:
-            raise ValueError("images must hold at least one frame")
         if len(self.times) != len(self.images):
             raise ValueError(
                 f"each image needs one time, but got {len(self.images)} and {len(self.times)}"

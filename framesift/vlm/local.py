@@ -106,6 +106,8 @@ class LocalModel:
 
     def _estimate_tokens(self, request: Request) -> int:
         """Extend the prompt's growth from one frame to two. Real time labels are no shorter."""
+        if not request.images:
+            return 0
         samples = [Request([request.images[0]] * n, [0.0] * n, request.question) for n in (1, 2)]
         one, two = self._codec.encode(samples)["attention_mask"].sum(axis=1)
         return int(one + (two - one) * (len(request.images) - 1))

@@ -85,7 +85,7 @@ def test_a_judge_answers_from_the_caption_alone(tmp_path):
     data = write_data(tmp_path, questions=[CHOICE, *OPEN])
     sift, uniform = scores_of(data, Examiner(model, reader, from_caption=True))
     assert [request.question.split()[0] for request in model.requests] == ["Describe"] * 6
-    assert not any(any(image.tobytes()) for request in reader.requests for image in request.images)
+    assert not any(request.images for request in reader.requests)
     assert (sift.caption_accuracy().value, uniform.caption_accuracy().value) == (1, 0.5)
     assert (sift.caption_grade(), uniform.caption_grade()) == pytest.approx((5, 3))
     assert (sift.accuracy().value, uniform.accuracy().value) == (1, 0)

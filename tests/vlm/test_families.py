@@ -148,3 +148,9 @@ def test_real_smolvlm_gets_the_same_embeddings_as_by_the_plain_route():
     answers_to(model, request, max_new_tokens=1)
     plain, cached = embeddings
     assert torch.cosine_similarity(plain, cached, dim=-1).min() > 0.99  # half precision
+
+
+@every_family
+def test_a_request_may_be_text_alone(model):
+    requests = Request([], [], "Why?"), Request([], [], "Why is that so?")
+    assert all(answer.finished for answer in answers_to(model, *requests, max_new_tokens=2))

@@ -246,3 +246,8 @@ def test_a_bad_setting_is_named_but_not_quoted(monkeypatch, name, value):
     monkeypatch.setenv(f"FRAMESIFT_SERVER_{name}", value)
     with pytest.raises(ValueError, match=f"^FRAMESIFT_SERVER_{name} must (?!.*secret)"):
         load_model()
+
+
+def test_a_request_may_be_text_alone(server):
+    (answer,) = answers_to(load_model("served"), request_for())
+    assert answer.text.startswith("0 frames") and len(server.bodies) == 1

@@ -25,7 +25,9 @@ class ShownRow:
 
 class Tab:
     def __init__(self, url, password=None):
-        self.http = httpx.Client(base_url=url, timeout=PATIENCE_SECONDS)
+        # The server may close an idle connection just as it is reused, and only browsers retry.
+        fresh = httpx.Limits(max_keepalive_connections=0)
+        self.http = httpx.Client(base_url=url, timeout=PATIENCE_SECONDS, limits=fresh)
         if password:
             self.http.post("login", data={"username": "me", "password": password})
         config = self.http.get("config").raise_for_status().json()

@@ -26,6 +26,7 @@ from PIL import Image
 
 import framesift
 from benchmarks.serving import print_verdicts, running_app, sampling, stopwatch
+from framesift.prompt import label_times
 from framesift.video import Timeline, write_h264
 from tests.clips import pan
 from tests.ui.visiting import Tab
@@ -86,9 +87,9 @@ class Visitor:
             with self.waiting(ANSWERS):
                 tab.settle().act("ask", question=question).settle()
             assert tab.row("sift").answer, tab.text
-            prompt = tab.act("show_prompt", row=tab.row("sift").id).regions["dialog"]
-            times = framesift.select(video, k=k).times
-            assert question in prompt and all(f"{time:.1f}" in prompt for time in times), prompt
+            prompt = tab.act("show_prompt", row=tab.row("sift").id).text
+            labels = label_times(framesift.select(video, k=k).times)
+            assert all(part in prompt for part in (question, *labels)), prompt
         elif self.number == EMBEDDER:
             with self.waiting(SIGLIP):
                 tab.act("set_backbone", backbone="siglip").settle()

@@ -7,6 +7,7 @@ Needs Linux, the ffmpeg command, and ResNet-18, SigLIP and the model downloaded 
 
 import argparse
 import http.client
+import math
 import socket
 import subprocess
 import sys
@@ -23,6 +24,7 @@ from PIL import Image
 from benchmarks.serving import SAMPLE_SECONDS, print_verdicts, running_app, sampling, stopwatch
 from framesift.ui.bundled import EXAMPLES
 from framesift.ui.limits import MB, Limits
+from framesift.ui.metering import PASS_BYTES, PASS_BYTES_A_PIXEL
 from framesift.ui.room import DISK_FULL
 from tests.barcode import AWKWARD
 from tests.ui.visiting import Tab
@@ -175,9 +177,14 @@ def stopping(folder, _):
 
 
 def large(folder, is_short):
-    """Four times the length may take five times as long, and 4 kB more for each frame."""
+    """Four times the length may take five times as long, and 4 kB more for each frame.
+
+    The allocator may also have kept one decoder's memory from the shorter video.
+    """
     rows = []
     for size, length in ("320x180", 240 if is_short else 3600), (UHD, 20):
+        pixels = math.prod(map(int, size.split("x")))
+        spare_bytes = length * 30 * 4096 + PASS_BYTES + pixels * PASS_BYTES_A_PIXEL
         with running_app() as app, ready_tab(app) as tab:
             idle, allowed = app.megabytes(), None
             for seconds in length // 4, length:
@@ -185,7 +192,7 @@ def large(folder, is_short):
                 with sampling(app.megabytes) as memory:
                     shown = tab.open_video(path).wait_until(lambda: has_pictures(tab))
                 took, grew = elapsed(), max(memory) - idle
-                allowed = allowed or (5 * took, 1.25 * grew + 50 + length * 30 * 4096 / MB)
+                allowed = allowed or (5 * took, 1.25 * grew + spare_bytes / MB)
                 passed = not shown.errors and took < allowed[0] and grew < allowed[1]
                 figures = f"{seconds * 30:,}", f"{took:.1f}", f"{grew:.0f}"
                 rows.append((f"{seconds:,} s of {size}", *figures, passed))

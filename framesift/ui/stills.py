@@ -46,10 +46,10 @@ class Stills:
 
     def fetch_ahead(self) -> None:
         """Fetch all of a short video, so that a new budget decodes nothing. Holds up no `fetch`."""
-        if (
-            sys.platform == "linux"
-        ):  # where a thread, and those that it starts, has its own priority
-            os.nice(19)
+        # On Linux a thread, and those that it starts, has its own priority. At the lowest, a busy
+        # machine can leave it waiting with the GIL in hand, which stalls every visitor.
+        if sys.platform == "linux":
+            os.nice(5)
         if (frames := len(self._video.timeline)) <= MOST_AHEAD:
             missing = [index for index in range(frames) if index not in self._paths]
             for index, image in self._video.iter_images(missing, max_pixels=STILL_PIXELS):

@@ -231,7 +231,7 @@ def test_finding_videos_skips_other_and_hidden_files(tmp_path):
     assert find_videos(tmp_path) == [tmp_path / "a.MP4", tmp_path / "sub/b.mkv"]
 
 
-@pytest.mark.parametrize("name", PLAYABLE)
+@pytest.mark.parametrize("name", [name for name in PLAYABLE if "hlg" not in name])
 def test_a_sketch_shows_the_same_picture(name):
     frame = next(VideoFile(AWKWARD / name).frames())
     sketch, picture = frame.sketch((256, 192)), frame.pixels((64, 48))
@@ -262,6 +262,15 @@ def retagged(path, tags):
 def test_a_turn_that_only_the_first_frame_states_holds_after_a_seek(tmp_path):
     video = Video(retagged(tmp_path / "turned.mp4", "display_orientation=insert:rotate=90"))
     assert video.images([0])[0].size == video.images([80])[0].size == (240, 320)
+
+
+def test_hdr_is_mapped_as_ffmpeg_maps_it():
+    path = AWKWARD / "hevc_hlg_10bit.mov"
+    with av.open(path) as container:
+        raw = next(container.decode(video=0))
+    mapped = raw.to_ndarray(format="rgb24", dst_color_trc="BT709", dst_color_primaries="BT709")
+    ours = next(VideoFile(path).frames()).pixels().astype(int)
+    assert np.abs(ours - mapped).mean() < 6 < np.abs(ours - raw.to_ndarray(format="rgb24")).mean()
 
 
 def test_colours_that_cannot_be_converted_are_a_video_error(tmp_path):

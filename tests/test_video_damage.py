@@ -9,7 +9,7 @@ from .barcode import AWKWARD, PLAYABLE
 
 
 def test_a_damaged_copy_gives_a_valid_result_or_a_video_error(tmp_path):
-    originals = [AWKWARD / name for name in PLAYABLE if "hlg" not in name]  # HDR is slow to start
+    originals = [AWKWARD / name for name in PLAYABLE]
     outcomes = {
         damage.use(*damage.make_copy(originals, 0, number, tmp_path), damage.LIMITS["With limits"])
         for number in range(40)

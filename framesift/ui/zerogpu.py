@@ -9,6 +9,7 @@ import math
 import os
 import re
 from collections.abc import Callable, Generator
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -54,14 +55,15 @@ class ZeroGpuRuntime(Runtime):
         # Each decorated function has its own worker. With only one, a worker that has just
         # embedded frames can answer without loading the weights again.
         self._on_gpu = spaces.GPU(self._work, duration=declared_seconds)
-        self._choose_model()
+        with suppress(ModelError):  # a chat server is down; the first question asks it again
+            self._choose_model()
         for name in self.model_names:
             self._preload(name, self._load_model)
         for name in NETWORKS:
             self._preload(name, warm_up)
 
     def model(self, name: str | None = None) -> Model:
-        self._require_loaded(name or self.model_names[0])
+        self._require_loaded(name or self.model_name or "")
         return super().model(name)
 
     def frames_per_second(self, backbone: str) -> float:

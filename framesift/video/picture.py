@@ -1,18 +1,20 @@
 """Turning a decoded frame into the picture that a player shows."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 
 import av
 import numpy as np
 from av.video.plane import VideoPlane
-from av.video.reformatter import ColorPrimaries, ColorTrc, Interpolation, VideoReformatter
+from av.video.reformatter import Interpolation, VideoReformatter
 
 from ..errors import VideoError
+from .hdr import for_ordinary_screen
 from .pixels import Pixels, Size
 from .sketch import Sketch, colour_size, shrink
 
-HDR_TRANSFERS = (ColorTrc.ARIB_STD_B67, ColorTrc.SMPTE2084)  # HLG and PQ
 BYTE_PLANES = {f"yuv{scale}{layout}p" for scale in ("", "j") for layout in (420, 422, 444)}
 SMALL_PIXELS = 256 * 256  # threads only slow the making of a picture this small
 
@@ -57,37 +59,47 @@ class Renderer:
         return self._orientation.turn_size((width, frame.height))
 
     def pixels(self, frame: av.VideoFrame, size: Size) -> Pixels:
-        width, height = self._orientation.turn_size(size)
-        is_hdr = frame.color_trc in HDR_TRANSFERS
-        try:
-            rgb = self._scaler.reformat(
-                frame,
-                width,
-                height,
-                "rgb24",
-                interpolation=Interpolation.AREA if width < frame.width else Interpolation.BICUBIC,
-                dst_color_trc=ColorTrc.BT709 if is_hdr else None,
-                dst_color_primaries=ColorPrimaries.BT709 if is_hdr else None,
-                threads=1 if width * height <= SMALL_PIXELS else 0,
+        with self._converting():
+            return for_ordinary_screen(
+                self._rgb(frame, size), frame.color_trc, frame.color_primaries
             )
-        except av.FFmpegError as error:
-            raise VideoError(f"{self._name}: its colour format is not supported") from error
-        return self._orientation.turn(np.asarray(rgb.to_ndarray(), np.uint8))
 
     def sketch(self, frame: av.VideoFrame, size: Size) -> Sketch:
-        """Shrink the planes with OpenCV, which is quicker than FFmpeg, and convert what is left."""
+        """Shrink the planes with OpenCV, which is quicker than FFmpeg, and convert what is left.
+
+        HDR is left unmapped: change shows as well without.
+        """
         if frame.format.name not in BYTE_PLANES:
-            return Sketch.of(self.pixels(frame, size))
+            return Sketch.of(self._rgb(frame, size))
         stored_size = self._orientation.turn_size(size)
         luma, *chroma = map(_plane_pixels, frame.planes)
         luma = shrink(luma, stored_size)
         layout = "yuvj444p" if frame.format.name.startswith("yuvj") else "yuv444p"
         small = av.VideoFrame(*colour_size(stored_size), layout)
         small.colorspace, small.color_range = frame.colorspace, frame.color_range
-        small.color_trc, small.color_primaries = frame.color_trc, frame.color_primaries
         for plane, source in zip(small.planes, (luma, *chroma), strict=True):
             _plane_pixels(plane)[:] = shrink(source, (plane.width, plane.height))
-        return Sketch(self._orientation.turn(luma), self.pixels(small, colour_size(size)))
+        return Sketch(self._orientation.turn(luma), self._rgb(small, colour_size(size)))
+
+    def _rgb(self, frame: av.VideoFrame, size: Size) -> Pixels:
+        width, height = self._orientation.turn_size(size)
+        with self._converting():
+            rgb = self._scaler.reformat(
+                frame,
+                width,
+                height,
+                "rgb24",
+                interpolation=Interpolation.AREA if width < frame.width else Interpolation.BICUBIC,
+                threads=1 if width * height <= SMALL_PIXELS else 0,
+            )
+        return self._orientation.turn(np.asarray(rgb.to_ndarray(), np.uint8))
+
+    @contextmanager
+    def _converting(self) -> Iterator[None]:
+        try:
+            yield
+        except av.FFmpegError as error:
+            raise VideoError(f"{self._name}: its colour format is not supported") from error
 
 
 def _plane_pixels(plane: VideoPlane) -> Pixels:

@@ -8,12 +8,15 @@ WORK holds what the commands in docs/results.md wrote. The page reads the same J
 import argparse
 import json
 import re
+from operator import methodcaller
 from pathlib import Path
 
+import numpy as np
+
 from framesift import BACKBONES, SAMPLERS
-from framesift.evaluation import Plan, Run, Scores
+from framesift.evaluation import Plan, Rate, Run, Scores
+from framesift.evaluation.rates import Z_95
 from framesift.evaluation.report import markdown_table, plot_recall
-from framesift.evaluation.summary import Rate
 from framesift.selection import Budget
 from framesift.selectors import configure
 
@@ -40,7 +43,14 @@ EXTRA = {"ghost": "See-through", "moving_inset": "Moving inset", "at_cut": "At a
 # Frame recall by pattern, then the mean, as the paper prints them.
 TABLE_1 = {
     ("InfoShot, ResNet-50", "infoshot"): (98.35, 87.05, 88.45, 64.95, 84.70),
+    ("VSUMM", "vsumm"): (74.50, 9.15, 93.75, 9.35, 46.54),
+    ("TransNet", "transnet"): (95.55, 16.55, 81.15, 10.30, 46.28),
     ("Uniform", "uniform"): (11.20, 10.00, 19.15, 11.20, 11.81),
+}
+TASKS = {"anomaly_retrieval": "Anomaly retrieval", "temporal_ordering": "Temporal ordering"}
+TABLE_1_ANSWERS = {
+    ("InfoShot, ResNet-50", "infoshot"): (65.31, 57.85),
+    ("Uniform", "uniform"): (30.78, 35.25),
 }
 TABLE_4 = {
     ("InfoShot, SigLIP", "infoshot"): (98.95, 87.05, 87.35, 74.80, 87.04),
@@ -54,7 +64,9 @@ class Results:
 
     def __init__(self, folder):
         run = Run.open(folder)
-        self.records = list(run.records().values())
+        # A changed row's old record is kept, after the current ones.
+        current = {record["video"]: record for record in reversed(run.records().values())}
+        self.records = list(reversed(current.values()))
         assert not any("error" in record for record in self.records), f"{folder} has failures"
         self.samplers = {
             label: configure(options.pop("name")).with_options(options)
@@ -67,6 +79,8 @@ class Results:
     def named(self, label):
         sampler = self.samplers[label]
         backbone = f", {BACKBONES[sampler.backbone_name].title}" if sampler.backbone_name else ""
+        if threshold := sampler.changed_settings.get("threshold"):
+            backbone += f", threshold {threshold}"
         return {"label": sampler.title + backbone, "sampler": sampler.name, "source": "framesift"}
 
     def rows(self, cells):
@@ -133,7 +147,7 @@ def tables(everything, sixty, twenty, robustness):
     return [
         table(
             "compared",
-            "Sift, InfoShot and uniform on the same videos",
+            "Every sampler that needs no query, on the same videos",
             f"{CAUGHT}, on {len(sixty.records)} videos. A clear catch shows 80% of the flash. "
             "Distortion is in ResNet-50, and lower is better. "
             "The paper's figures are for its own 8,000 videos.",
@@ -193,6 +207,77 @@ def tables(everything, sixty, twenty, robustness):
     ]
 
 
+def against_uniform(results, label, budget, measure):
+    """Return the cells of a rate, and of its paired difference from uniform's."""
+    rate, baseline = (measure(results.scores(each, budget)) for each in (label, "uniform"))
+    return [str(rate), "" if label == "uniform" else str(rate.minus(baseline))]
+
+
+def answers_table(answers):
+    def cells(label):
+        measures = [methodcaller("accuracy", task) for task in TASKS]
+        compared = [cell for m in measures for cell in against_uniform(answers, label, BUDGET, m)]
+        scores = answers.scores(label)
+        return [percent(scores.recall()), *compared, str(len(scores.unparsed()))]
+
+    printed = [
+        {**row, "cells": ["", row["cells"][0], "", row["cells"][1], "", ""]}
+        for row in paper_rows(TABLE_1_ANSWERS)
+    ]
+    counts = (int(answers.scores("uniform").accuracy(task).trials) for task in TASKS)
+    return table(
+        "answers",
+        "What the model answers",
+        "Right answers (%, with 95% intervals) from SmolVLM2-256M at 0.5 frames a second, to {} "
+        "and {} questions on {} videos. Chance is 25% and 33%. The paper's are from Qwen2.5-VL, "
+        "on its own videos.".format(*counts, len(answers.records)),
+        ["Caught", *(c for name in TASKS.values() for c in (name, "Against uniform")), "Unparsed"],
+        answers.rows(cells) + printed,
+    )
+
+
+def queries_table(queries):
+    return table(
+        "queries",
+        "Following a query",
+        f"Share of 8 picks (%) in the scene that the query describes, on {len(queries.records)} "
+        "videos of three scenes. The query is that scene's model-written caption.",
+        ["Picks in the scene (95% interval)", "Against uniform"],
+        queries.rows(lambda label: against_uniform(queries, label, "K=8", Scores.picks_inside)),
+    )
+
+
+def loss_table(videos):
+    def losses(name, k):
+        return np.array([video[name][k] for video in videos])
+
+    def mean(values, sign=""):
+        centre, reach = values.mean(), Z_95 * values.std(ddof=1) / len(values) ** 0.5
+        return f"{centre:{sign}.3f} ({centre - reach:{sign}.3f} to {centre + reach:{sign}.3f})"
+
+    def row(name, label, sampler):
+        cells = []
+        for k in budgets:
+            gains = losses(name, k) - losses("uniform", k)
+            cells += [mean(losses(name, k)), "" if name == "uniform" else mean(gains, "+")]
+        return {"label": label, "sampler": sampler, "source": "framesift", "cells": cells}
+
+    budgets = list(videos[0]["uniform"])
+    return table(
+        "lfs",
+        "LFS and caption loss",
+        f"SmolVLM2's loss on the caption, in nats a token with 95% intervals, on {len(videos)} "
+        "videos cut from clips that LFS was not trained on. Lower is better. The videos "
+        "share those clips, so the intervals hold for them alone.",
+        [column for k in budgets for column in (f"K = {k}", "Against uniform")],
+        [
+            row("trained", "LFS, trained", "lfs"),
+            row("untrained", "LFS, untrained", "lfs"),
+            row("uniform", "Uniform", "uniform"),
+        ],
+    )
+
+
 def budget_plot(sixty):
     def recalls(label):
         return [round(100 * sixty.scores(label, f"{r} fps").recall().value, 1) for r in RATES]
@@ -231,11 +316,16 @@ def main():
     robustness = json.loads((work / "robustness.json").read_text())
     results = {
         "version": 1,
-        "tables": tables(everything, sixty, twenty, robustness),
+        "tables": [
+            *tables(everything, sixty, twenty, robustness),
+            answers_table(Results(work / "run-answers")),
+            queries_table(Results(work / "run-queries")),
+            loss_table(json.loads((work / "loss.json").read_text())),
+        ],
         "plots": [budget_plot(sixty)],
     }
-    RESULTS.write_text(json.dumps(results, indent=1) + "\n")
     PAGE.write_text(with_tables(PAGE.read_text(), results))
+    RESULTS.write_text(json.dumps(results, indent=1) + "\n")
     plan = Plan(list(sixty.samplers.values()), [Budget(fps=rate) for rate in RATES])
     plot_recall(sixty.records, plan, PAGE.with_name("budget.png"))
 

@@ -21,7 +21,7 @@ import scenedetect
 import framesift
 from benchmarks.footage import encode, repeat
 from framesift.evaluation.report import markdown_table
-from framesift.video.container import DECODER_THREADS
+from framesift.video.decoder import THREADS
 
 SIZES = {"480p": (640, 480), "1080p": (1920, 1080)}
 EXAMPLE = Path(__file__).parent.parent / "assets" / "examples" / "montage.mp4"
@@ -58,7 +58,7 @@ def side_by_side(path, rounds):
     return medians(
         {
             "decoding": lambda: decode(path, threads=0),
-            "decoding with our threads": lambda: decode(path, DECODER_THREADS),
+            "decoding with our threads": lambda: decode(path, THREADS),
             "sift": lambda: framesift.select(path, fps=0.5),
             "uniform": lambda: framesift.select(path, fps=0.5, sampler="uniform"),
             "scenes": lambda: scenedetect.detect(str(path), scenedetect.AdaptiveDetector()),

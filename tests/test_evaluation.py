@@ -13,7 +13,7 @@ from framesift.evaluation import Plan, Run, Scores, distortion, evaluate, read_i
 from framesift.evaluation.metrics import events_hit
 from framesift.evaluation.rates import Rate
 from framesift.selection import Budget
-from framesift.selectors import Sift, Uniform
+from framesift.selectors import LFS, Sift, Uniform
 
 from .barcode import AWKWARD
 from .evaluation.scripted import untimed, write_data
@@ -118,3 +118,18 @@ def test_a_run_stored_in_format_1_opens():
     records = Run.open(Path(__file__).parent / "stored" / "run-1").records().values()
     assert Scores.of(records, "sift", "K=3").recall() == Rate(1.0, 1)
     assert Scores.of(records, "uniform", "K=3").recall() == Rate(0.0, 1)
+
+
+def test_namesakes_in_two_data_sets_are_two_videos(tmp_path):
+    for name in "ab":
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "data.jsonl").write_text('{"video": "v.mp4", "events": [[0, 1]]}')
+    assert len({item.video for item in read_items(tmp_path / "a", tmp_path / "b")}) == 2
+
+
+def test_a_plan_changes_with_the_weights_at_a_checkpoints_path(tmp_path):
+    plan = Plan([LFS(checkpoint=tmp_path / "weights")], [])
+    (tmp_path / "weights").write_text("epoch 1")
+    before = plan.to_dict()
+    (tmp_path / "weights").write_text("epoch 2")
+    assert plan.to_dict() != before

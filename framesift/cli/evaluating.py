@@ -137,5 +137,7 @@ def samplers_named(text: str, backbones: list[str]) -> list[Sampler]:
     except argparse.ArgumentTypeError as error:
         raise ValueError(f"sampler {text!r}: {error}") from error
     sampler = configure(name).with_options(options)
-    taken = [] if "backbone" in options else filter(sampler.accepts_backbone, backbones)
+    if "backbone" in options:
+        return [sampler]
+    taken = backbones if "checkpoint" in options else filter(sampler.accepts_backbone, backbones)
     return [configure(sampler, backbone=backbone) for backbone in taken] or [sampler]

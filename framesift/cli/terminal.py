@@ -57,7 +57,7 @@ def progress_bars() -> Iterator[None]:
         if current is None or stage != stage_shown or done < current.n:
             if current is not None:
                 current.close()
-            current, stage_shown = bar(desc=stage, total=total, unit=" frames"), stage
+            current, stage_shown = bar(desc=stage, total=total, unit=""), stage
         current.update(done - current.n)
         if done == total:
             current.close()

@@ -58,9 +58,9 @@ def run(arguments: argparse.Namespace) -> None:
 
     from ..training.captioner import Captioner
     from ..training.trainer import CHECKPOINT_NAME, FEATURES_NAME, train
-    from ..vlm import default_model_name
+    from ..vlm.catalog import default_local_model_name
 
-    name = arguments.captioner or default_model_name()
+    name = arguments.captioner or default_local_model_name()
     captioner = Captioner(name, out / FEATURES_NAME, max_pixels=arguments.max_pixels)
     epochs = train(
         sources,

@@ -10,10 +10,13 @@ PROMPT = (
 )
 
 # A letter must stand apart: "A dog runs" and "A, B or C" choose nothing.
-_APART = r"(?=[)\]:\"]|\.(?!\w)|,(?! *[A-Z]\b)| +[-\u2013\u2014(]| *$| +(?:is|as|because|since)\b)"
+_APART = (
+    r"(?=[)\]:\"]|\.(?!\w)|,(?! *[A-HJ-Z]\b)| +[-\u2013\u2014(]| *$"
+    r"| +(?:is(?! (?:not|wrong|incorrect))|as|because|since)\b)"
+)
 _LETTER_PATTERNS = (  # in order of trust
     rf"^\W*([A-Za-z]){_APART}",
-    rf"\b(?i:answer|choice)(?: is)?\W+(?:[Oo]ption )?([A-Z]){_APART}",
+    rf"\b(?i:answer|choice|(?:best|correct) option)(?: is)?\W+(?:[Oo]ption )?([A-Z]){_APART}",
     rf"(?:\(|\b[Oo]ption )([A-Z]){_APART}",
 )
 

@@ -1,6 +1,6 @@
 """Reading a data set, and finding all that is wrong with it in one pass."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -37,7 +37,9 @@ def read_items(*data: Path, layout: str | None = None, videos: Path | None = Non
             problems.append(f"{file}: {error}")
     if problems:
         raise DataError([*problems, *missing_videos(items)])
-    return items
+    # Scores go by a video's name, which two data sets may give to different files.
+    files = Counter(video for video, _ in {(item.video, item.path) for item in items})
+    return [replace(i, video=str(i.path)) if files[i.video] > 1 else i for i in items]
 
 
 def missing_videos(items: Iterable[Item]) -> Iterator[str]:

@@ -138,6 +138,8 @@ def _question(row: Fields) -> Question:
     if len(options) > len(LETTERS) or not all(options):
         raise ValueError(f"options must be at most {len(LETTERS)}, none blank; got {options!r}")
     if not options:
+        if stray := [name for name in row if name.startswith(("choice", "candidate"))]:
+            raise ValueError(f'rename "{stray[0]}" to "options", or to "option a" and so on')
         return Question(question, answer, task=task)
     bare = _without_letters(options)
     return Question(question, _letter(answer, options, bare), tuple(bare), task)

@@ -1,6 +1,5 @@
-"""The InfoShot paper's measures of a selection, and how sure their averages are."""
+"""The InfoShot paper's measures of a selection."""
 
-import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -10,7 +9,6 @@ from ..backbones import Features, best_likeness
 Interval = tuple[float, float]
 
 TIME_TOLERANCE_SECONDS = 1e-4  # far below one frame, and above any rounding of times
-Z_95 = 1.959964
 
 
 def distortion(features: Features, indices: Sequence[int]) -> float:
@@ -24,11 +22,3 @@ def events_hit(events: Iterable[Interval], times: Sequence[float]) -> list[bool]
         any(start - TIME_TOLERANCE_SECONDS <= t <= end + TIME_TOLERANCE_SECONDS for t in times)
         for start, end in events
     ]
-
-
-def wilson_interval(rate: float, trials: float) -> Interval:
-    """Return the 95% Wilson score interval, which stays honest at rates near 0 and 1."""
-    weight = Z_95**2 / trials
-    centre = (rate + weight / 2) / (1 + weight)
-    reach = math.sqrt(weight * rate * (1 - rate) + weight**2 / 4) / (1 + weight)
-    return max(0.0, centre - reach), min(1.0, centre + reach)

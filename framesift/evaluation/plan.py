@@ -1,11 +1,12 @@
 """What an evaluation runs on every video."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 from ..backbones import HSV, model_of
 from ..selection import Budget
-from ..selectors import Sampler
+from ..selectors import LFS, Sampler
 from .examiner import Examiner
 from .results import Record
 
@@ -25,11 +26,16 @@ class Plan:
         return [name for name in dict.fromkeys(names) if name and name != HSV]
 
     def to_dict(self) -> Record:
+        checkpoints = {  # by content, since training writes each epoch to the same path
+            label(s): hashlib.sha256(s.file.read_bytes()).hexdigest()
+            for s in self.samplers
+            if isinstance(s, LFS)
+        }
         return {
             "samplers": {label(s): {"name": s.name, **s.settings} for s in self.samplers},
             "budgets": {str(budget): asdict(budget) for budget in self.budgets},
             "distortion": self.distortion,
-            "weights": {name: model_of(name) for name in self.networks},
+            "weights": {name: model_of(name) for name in self.networks} | checkpoints,
             **(self.examiner.settings if self.examiner else {}),
         }
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .metrics import Z_95, wilson_interval
+Z_95 = 1.959964
 
 
 class Tally(NamedTuple):
@@ -107,6 +107,14 @@ class Rate:
     def __str__(self) -> str:
         low, high = wilson_interval(self.value, self.trials)
         return f"{100 * self.value:.1f} ({100 * low:.1f}-{100 * high:.1f})"
+
+
+def wilson_interval(rate: float, trials: float) -> tuple[float, float]:
+    """Return the 95% Wilson score interval, which stays honest at rates near 0 and 1."""
+    weight = Z_95**2 / trials
+    centre = (rate + weight / 2) / (1 + weight)
+    reach = math.sqrt(weight * rate * (1 - rate) + weight**2 / 4) / (1 + weight)
+    return max(0.0, centre - reach), min(1.0, centre + reach)
 
 
 def _summed(tallies: Iterable[tuple[str, Tally]]) -> dict[str, Tally]:

@@ -40,9 +40,9 @@ class Run:
 
     @classmethod
     def start(cls, folder: Path, plan: Record) -> "Run":
-        """Begin a run, or resume one that has the same plan."""
+        """Begin a run, or resume one with the same plan. One that stored nothing is replaced."""
         wanted = {"version": FORMAT_VERSION, **plan}
-        if not (folder / PLAN_NAME).exists():
+        if not (folder / PLAN_NAME).exists() or not cls.open(folder).records():
             folder.mkdir(parents=True, exist_ok=True)
             with replacing(folder / PLAN_NAME) as partial:
                 partial.write_text(json.dumps(wanted, indent=2) + "\n", encoding="utf-8")

@@ -43,6 +43,10 @@ class LFS(Sampler):
     def accepts_backbone(cls, backbone: str | None) -> bool:
         return backbone == cls.backbone
 
+    @property
+    def file(self) -> Path:
+        return Path(self.checkpoint or SHIPPED)
+
     def frames_to_embed(self, video: Video, k: int) -> int:
         return len(candidate_frames(video.timeline, k, self._open().design.fps))
 
@@ -66,7 +70,7 @@ class LFS(Sampler):
         return Choice(picks, Curve("learned importance", frames, scores))
 
     def _open(self) -> Checkpoint:
-        checkpoint = Checkpoint.open(Path(self.checkpoint or SHIPPED))
+        checkpoint = Checkpoint.open(self.file)
         if (trained_on := checkpoint.design.backbone) != self.backbone:
             raise ValueError(
                 f"backbone must be {trained_on!r}, which {self.checkpoint} was trained on; "

@@ -29,7 +29,12 @@ class Library:
         if part not in PARTS:
             raise ValueError(f"part must be one of {', '.join(PARTS)}; got {part!r}")
         suffixes = {s for s, kind in Image.registered_extensions().items() if kind in Image.OPEN}
-        pictures = sorted(p for p in images.rglob("[!.]*") if p.suffix.lower() in suffixes)
+        pictures = sorted(
+            path
+            for path in images.rglob("*")
+            if path.suffix.lower() in suffixes
+            and not any(name.startswith(".") for name in path.relative_to(images).parts)
+        )
         library = cls(
             find_videos(clips)[PARTS[part]],
             {path: label_of(path, images) for path in pictures[PARTS[part]]},

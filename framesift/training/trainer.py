@@ -94,10 +94,11 @@ def train(
             step = (number - 1) * len(order) + len(losses)
             progress = step / max(settings.epochs * len(order) - 1, 1)
             loss = objective(logits(example), example, captioner, settings, progress)
-            if not loss.isfinite():
-                raise ValueError(f"the loss on {example.video.name} is not finite")
             optimiser.zero_grad()
             loss.backward()
+            gradients = [p.grad for p in network.parameters() if p.grad is not None]
+            if not all(gradient.isfinite().all() for gradient in gradients):
+                raise ValueError(f"the gradient from {example.video.name} is not finite")
             optimiser.step()
             losses.append(loss.item())
             save_state()

@@ -82,8 +82,18 @@ def open_upload(visit: Visit, form: Form) -> None:
 @action
 def make_preview(visit: Visit, _: Form) -> None:
     """For a browser that cannot play a format which most can."""
-    if (clip := _clip(visit)).preview is None:
+    if (clip := _clip(visit)).preview is None or clip.preview.state in ("stopped", "failed"):
         clip.make_preview()
+
+
+@action
+def read_again(visit: Visit, _: Form) -> None:
+    """For a video that the server had no room to scan."""
+    if (clip := _clip(visit)).reading.state == "failed":
+        clip.read_again()
+        if clip.playable is None:
+            clip.make_preview()
+        visit.show(clip)
 
 
 @action

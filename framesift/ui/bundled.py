@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-PACKAGE = Path(__file__).resolve().parents[1]
-# A wheel carries the assets inside the package. A checkout has them beside it.
-ASSETS = PACKAGE / "assets" if (PACKAGE / "assets").is_dir() else PACKAGE.parent / "assets"
+from ..files import ASSETS
+
 RESULTS = ASSETS / "results.json"
 
 

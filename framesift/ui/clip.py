@@ -1,5 +1,6 @@
 """A video on the page, with the files made from it."""
 
+import math
 import shutil
 import threading
 import time
@@ -9,7 +10,7 @@ from contextlib import closing
 from pathlib import Path
 
 from ..analysis import Video
-from ..backbones import TRANSNET, Embedder
+from ..backbones import TRANSNET, Embedder, input_size
 from ..errors import VideoError
 from ..selection import Budget, Selection, select
 from ..selectors import Sampler
@@ -35,6 +36,7 @@ SCAN_BYTES = 2048
 FEATURE_BYTES = 2048 * 4  # ResNet-50's vectors are the longest
 SCORE_BYTES = 4
 PREVIEW_BYTES = 10_000
+BATCHES_AT_ONCE = 3  # of ZeroGPU's large ones: a batch, its copy as one array, and the next
 FIXED_COST_PIXELS = 200_000  # the work on a frame of any size, as the pixels that cost the same
 
 SCANNING = Pace(guess=2e-9)  # seconds for each unit of `Clip.work`
@@ -106,11 +108,15 @@ class Clip:
 
     def select(self, sampler: Sampler, budget: Budget) -> Selection:
         """Pick frames, if there is room to keep their features."""
+        batch_bytes = 0
         if (network := sampler.network_name) and (missing := self.frames_missing(sampler, budget)):
             store = self.video.feature_store(network)
             each = SCORE_BYTES if network == TRANSNET else FEATURE_BYTES
             self.room.hold_memory(self._holders[network], (missing + int(store.known.sum())) * each)
-        selection = select(self.video, k=budget.k, fps=budget.fps, sampler=sampler)
+            frame_bytes = 3 * math.prod(input_size(network))
+            batch_bytes = min(missing * frame_bytes, self.video.embedder.batch_bytes or 0)
+        with self.room.using_memory(BATCHES_AT_ONCE * batch_bytes):
+            selection = select(self.video, k=budget.k, fps=budget.fps, sampler=sampler)
         self._passes_made.add(self._pass_for(sampler, budget))
         return selection
 
@@ -130,9 +136,12 @@ class Clip:
     def resume(self) -> None:
         """Start whatever was stopped, and the preview if the player needs one."""
         if self.reading.state == "stopped":
-            self.reading = Job(self._read)
+            self.read_again()
         if self.playable is None and (self.preview is None or self.preview.state == "stopped"):
             self.make_preview()
+
+    def read_again(self) -> None:
+        self.reading = Job(self._read)
 
     def make_preview(self) -> None:
         """Give the player an H.264 copy. The analysis goes on using the original."""

@@ -10,12 +10,11 @@ from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
 from ..errors import FramesiftError
-from ..progress import report, reporting_to
+from ..progress import WAIT_REPORT_SECONDS, report, reporting_to
 from .room import DISK_FULL
 
 Result = TypeVar("Result")
 
-CHECK_SECONDS = 0.1  # how often a waiting job looks to see whether it has been stopped
 SETTLING_SECONDS = 0.7  # a rate measured over less than this gives a wild estimate
 
 logger = logging.getLogger(__name__)
@@ -67,7 +66,7 @@ class Job(Generic[Result]):
 
     def follow(self) -> None:
         """Wait inside another job for this one to end, passing its progress on."""
-        while not self._ended.wait(CHECK_SECONDS) and not self._stopped:
+        while not self._ended.wait(WAIT_REPORT_SECONDS) and not self._stopped:
             report(self.progress.stage, self.progress.done, self.progress.total)
 
     def _run(self, work: Callable[[], Result]) -> None:
@@ -102,7 +101,7 @@ def stop_all(*, patience_seconds: float) -> None:
     for job in jobs:
         job.stop()
     while _unended.intersection(jobs) and time.monotonic() < deadline:
-        time.sleep(CHECK_SECONDS)
+        time.sleep(WAIT_REPORT_SECONDS)
 
 
 def announce(stage: str) -> None:
@@ -112,7 +111,7 @@ def announce(stage: str) -> None:
 
 def wait_for(event: threading.Event, stage: str) -> None:
     """Wait inside a job, while staying stoppable."""
-    while not event.wait(CHECK_SECONDS):
+    while not event.wait(WAIT_REPORT_SECONDS):
         announce(stage)
 
 

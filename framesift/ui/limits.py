@@ -1,7 +1,6 @@
 """How much the server accepts. docs/limits.md says why each default is what it is."""
 
 import math
-import os
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Self
@@ -9,6 +8,7 @@ from typing import Self
 from PIL import Image
 
 from .. import video
+from ..environment import whole_setting
 
 MB = 2**20
 PICTURE_FORMATS = "JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF"  # Pillow runs EPS as code
@@ -31,13 +31,10 @@ class Limits:
 
     @classmethod
     def from_environment(cls) -> Self:
-        changes = {}
-        for field in fields(cls):
-            if text := os.environ.get(variable := f"FRAMESIFT_LIMIT_{field.name.upper()}"):
-                if not text.isdecimal() or int(text) < 1:
-                    raise ValueError(f"{variable} must be a whole number, 1 or more; got {text!r}")
-                changes[field.name] = int(text)
-        return cls(**changes)
+        def given(name: str) -> int:
+            return whole_setting(f"FRAMESIFT_LIMIT_{name.upper()}", getattr(cls, name))
+
+        return cls(**{field.name: given(field.name) for field in fields(cls)})
 
     @property
     def for_video(self) -> video.Limits:

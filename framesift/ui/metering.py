@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..video import Frame, Header, Source, Timeline
+from ..video.decoder import THREADS
 from .jobs import Job, Stopped, current_job
 from .limits import MB
 from .room import Room
 
 # A pass holds the decoder's reference frames, one more for each thread, and a batch of its own.
-PASS_BYTES, PASS_BYTES_A_PIXEL = 16 * MB, 40
+PASS_BYTES, PASS_BYTES_A_PIXEL = 16 * MB, 3 * (THREADS + 8)
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from functools import partial
 import gradio as gr
 from starlette.middleware import Middleware
 
+from ..files import ASSETS
 from . import storage
 from .api import CALLS_AT_ONCE, add_endpoints
 from .bridge import STATIC, add_page
-from .bundled import ASSETS
 from .gate import Gate
 from .jobs import stop_all
 from .limits import MB, Limits

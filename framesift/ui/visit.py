@@ -159,7 +159,7 @@ class Visit:
 
     def _warm_up(self) -> None:
         """Importing torch slows everything for seconds, so a prompt visitor's rows go first."""
-        if self.runtime.model_name is None:
+        if not self.runtime.is_warm:
             time.sleep(WARM_UP_DELAY_SECONDS)
             if clip := self.clip:
                 clip.wait_for_first_rows()

@@ -109,12 +109,17 @@ class VideoFile:
     def _count_to(self, indices: list[int], log: Log) -> Generator[Frame]:
         """Find frames the slow, sure way: by counting from the start."""
         with closing(self.frames()) as frames:
-            numbered = enumerate(frames)
-            for index in indices:
-                frame = next((frame for number, frame in numbered if number == index), None)
-                if frame is None or frame.clock_seconds != log.clock[index]:
-                    raise VideoError(f"{self.name}: {CHANGED}")
-                yield frame
+            wanted = set(indices)
+            for number, frame in enumerate(frames):
+                if number not in wanted:
+                    report("Counting frames", number, indices[-1])
+                elif frame.clock_seconds == log.clock[number]:
+                    yield frame
+                    if number == indices[-1]:
+                        return
+                else:
+                    break
+        raise VideoError(f"{self.name}: {CHANGED}")
 
     def _read_through(self) -> tuple[Log, Timeline]:
         if self._read is None:

@@ -16,6 +16,7 @@ from .timeline import display_times
 
 PROBED_FRAMES = 20  # the most that FFmpeg decodes of a stream while it opens a file
 PROBED_BYTES = 5_000_000  # and the most that it reads
+SCREENED_BYTES = 256 * 2**20  # the rest of a large file is checked as it is decoded
 FULL_SIZE_STREAMS = 4  # a panorama has two, and a broadcast has several smaller ones
 FORMATS_WITH_A_STREAM_LIST = {"mov", "matroska", "avi"}
 
@@ -70,7 +71,10 @@ def _check_packets(
         times = display_times(np.array(clock or [0.0]), is_broadcast=is_broadcast(container))
         limits.check(name, seconds=times[-1])
 
+    read_bytes = 0
     for packet in packets(container):
+        if (read_bytes := read_bytes + packet.size) > SCREENED_BYTES:
+            break
         if packet.stream_index != stream.index:
             continue
         if packet.dts is not None:

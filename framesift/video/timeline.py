@@ -1,6 +1,7 @@
 """When each frame is shown."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -24,7 +25,7 @@ class Timeline:
     def __len__(self) -> int:
         return len(self.times)
 
-    @property
+    @cached_property
     def edges(self) -> Seconds:
         """Frame i is on screen from `edges[i]` until `edges[i + 1]`."""
         return np.append(self.times, self.duration)

@@ -5,6 +5,7 @@ import os
 import threading
 from typing import TYPE_CHECKING
 
+from ..environment import whole_setting
 from ..prompt import MAX_PIXELS
 
 if TYPE_CHECKING:
@@ -27,12 +28,22 @@ _loading = threading.Lock()
 
 def default_model_name() -> str:
     """Return FRAMESIFT_MODEL, or the chat server's one model, or the largest that fits here."""
+    return named_model() or default_local_model_name()
+
+
+def named_model() -> str | None:
+    """Return the default model if the operator's settings decide it. This imports no torch."""
     if name := os.environ.get("FRAMESIFT_MODEL"):
         return name
     if server := _server():
         from .remote import only_model_name
 
         return only_model_name(server)
+    return None
+
+
+def default_local_model_name() -> str:
+    """Return the largest model that fits this machine."""
     return largest_model_within(_free_gpu_gigabytes())
 
 
@@ -58,7 +69,7 @@ def load_model(name: str | os.PathLike[str] | None = None) -> "LocalModel | Serv
 
 def _load(name: str) -> "LocalModel":
     max_pixels = _max_pixels()
-    cache_megabytes = _whole_setting("FRAMESIFT_VISION_CACHE_MB", 1024, minimum=0)
+    cache_megabytes = whole_setting("FRAMESIFT_VISION_CACHE_MB", 1024, minimum=0)
 
     from .checkpoint import load_checkpoint
     from .local import LocalModel
@@ -92,20 +103,13 @@ def _server() -> "Server | None":
     return Server(
         url,
         key,
-        timeout_seconds=_whole_setting("FRAMESIFT_SERVER_TIMEOUT", 300, minimum=1),
-        requests_at_once=_whole_setting("FRAMESIFT_SERVER_REQUESTS", 4, minimum=1),
+        timeout_seconds=whole_setting("FRAMESIFT_SERVER_TIMEOUT", 300),
+        requests_at_once=whole_setting("FRAMESIFT_SERVER_REQUESTS", 4),
     )
 
 
 def _max_pixels() -> int:
-    return _whole_setting("FRAMESIFT_MAX_PIXELS", MAX_PIXELS, minimum=64 * 64)
-
-
-def _whole_setting(variable: str, default: int, *, minimum: int) -> int:
-    value = os.environ.get(variable) or str(default)
-    if not value.isdecimal() or int(value) < minimum:
-        raise ValueError(f"{variable} must be a whole number of at least {minimum}, not {value!r}")
-    return int(value)
+    return whole_setting("FRAMESIFT_MAX_PIXELS", MAX_PIXELS, minimum=64 * 64)
 
 
 @functools.cache  # loading the default takes memory, which must not change the default

@@ -78,7 +78,7 @@ class Server:
     async def only_model(self) -> str:
         """Return the name of the one model that the server has."""
         async with self.connect() as client:
-            names = [model.id for model in (await client.models.list()).data]
+            names = [model.id for model in (await client.models.list(timeout=CONNECT_SECONDS)).data]
         if len(names) != 1:
             raise ModelError(f"The chat server has {len(names)} models. Set FRAMESIFT_MODEL.")
         return names[0]

@@ -41,6 +41,7 @@ def scores_of(data, examiner, samplers=(Sift(), Uniform())):  # noqa: B008
         ("B", ["Answer: B", "The best answer is (B).", "B, since A is dry", "I pick option B."]),
         ("B", ["Sea lion", "A sea lion swims by.", "B. Option A is wrong.", '{"answer": "B"}']),
         ("B", ["A lion is absent.\nAnswer: B", "A. no\nB. yes\nThe answer is B", "B sea lion"]),
+        ("B", ["A is wrong; the answer is B.", "The best option is B.", "B, I see it swim"]),
         ("A", ["A", "A because of its mane", "It is a lion.", "Answer: A lion"]),
         ("C", ["The answer is a dog.", "A dog runs.", "Answer: A dog"]),
         (None, ["", "A bird flies.", "I cannot tell.", "E", "A or B", "A, B or C", "Lions, dogs"]),

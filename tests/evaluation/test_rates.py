@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from framesift.evaluation.metrics import wilson_interval
-from framesift.evaluation.rates import Rate, Tally
+from framesift.evaluation.rates import Rate, Tally, wilson_interval
 
 
 def rate_of(outcomes, repeats=1):

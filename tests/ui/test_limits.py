@@ -219,6 +219,17 @@ def test_work_that_does_not_fit_is_refused_and_memory_comes_back(runtime):
         time.sleep(0.05)
 
 
+def test_a_video_that_there_was_no_room_to_scan_needs_no_second_upload(runtime):
+    everyone = visits.Visits(runtime, Limits(memory_mb=1000))
+    with everyone.room.using_memory(1000 * MB):
+        visit = open_small(everyone)
+    assert "limit of 1,000 MB of memory" in visit.clip.reading.error
+    perform(visit, "read_again", {})
+    visit.rows[0].job.follow()
+    assert visit.rows[0].selection
+    visit.delete()
+
+
 def test_a_crowd_ends_empty_visits_and_then_is_refused(runtime, monkeypatch):
     monkeypatch.setattr(visits, "MOST_VISITS", 2)
     everyone = visits.Visits(runtime, Limits())

@@ -16,7 +16,7 @@ import pytest
 from gradio_client import Client, handle_file
 from PIL import Image
 
-from framesift.ui import launch, room, stills, storage, visits
+from framesift.ui import clip, launch, room, stills, storage, visits
 from framesift.ui.actions import perform
 from framesift.ui.bundled import EXAMPLES
 from framesift.ui.limits import MB, Limits
@@ -219,9 +219,10 @@ def test_work_that_does_not_fit_is_refused_and_memory_comes_back(runtime):
         time.sleep(0.05)
 
 
-def test_a_video_that_there_was_no_room_to_scan_needs_no_second_upload(runtime):
+def test_a_video_that_there_was_no_room_to_scan_needs_no_second_upload(runtime, monkeypatch):
+    monkeypatch.setattr(clip, "SCAN_BYTES", MB)
     everyone = visits.Visits(runtime, Limits(memory_mb=1000))
-    with everyone.room.using_memory(1000 * MB):
+    with everyone.room.using_memory(950 * MB):
         visit = open_small(everyone)
     assert "limit of 1,000 MB of memory" in visit.clip.reading.error
     perform(visit, "read_again", {})

@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -26,6 +27,7 @@ from framesift.evaluation.report import markdown_table
 from framesift.selectors import configure
 from framesift.synflash import hide
 from framesift.ui.bundled import PICTURES
+from framesift.ui.visit import WARM_UP_DELAY_SECONDS
 from framesift.vlm import load_model
 from tests.ui.visiting import Tab
 from tests.vlm.chat_server import ChatServer
@@ -61,6 +63,12 @@ def tab_with(app, name, k=K, **options):
         tab.act("save_row", sampler=name, **options).act("set_budget", k=k)
         yield tab.act("set_question", question=QUERY)
         assert not tab.errors, tab.errors
+    wait_until_idle(app)
+
+
+def wait_until_idle(app):
+    while app.process.cpu_percent(interval=0.3) > 10:
+        pass
 
 
 def show_row(tab, name, path):
@@ -117,8 +125,10 @@ def previewing(app, path, _):
         return None, None, timed(lambda: tab.act("make_preview").settle())
 
 
-def answering(app, path, _, *, describe=False):
+def answering(app, path, seconds, *, describe=False):
     """The first question reads the frames, and a description after it finds them read."""
+    if seconds > LONGEST_WITH_NETWORK_SECONDS and "FRAMESIFT_SERVER_URL" not in os.environ:
+        return []
     picks = framesift.select(path, k=ANSWER_K)
     load_model()
     with tab_with(app, "sift", k=ANSWER_K) as tab:
@@ -187,13 +197,17 @@ def main():
             else:
                 repeat(loop, path, seconds // LOOP_SECONDS)
 
+        with Tab(app.url):  # the first visit has the page load its default backbone
+            time.sleep(WARM_UP_DELAY_SECONDS + 1)
+            wait_until_idle(app)
+
         rows = [["Library / command / page, s", *(f"{s} s" for s in arguments.seconds)]]
         for what, job in JOBS.items():
             if any(word in what for word in arguments.only):
                 rows.append([what, *(cell(job(app, paths[s], s)) for s in arguments.seconds)])
                 print(*rows[-1], sep="; ", file=sys.stderr, flush=True)
         print(markdown_table(rows))
-        if any(word in "`infoshot`" for word in arguments.only):
+        if any(word in "InfoShot adds" for word in arguments.only):
             print(f"\nInfoShot adds {infoshot_overhead(loop):.1%} to ResNet-50's own time.")
 
 

@@ -7,13 +7,16 @@ from numpy.typing import ArrayLike, NDArray
 
 Features = NDArray[np.float32]
 
-BLOCK_ROWS = 2048  # bounds the memory of a product
+BLOCK_ROWS = 2048  # bounds the memory of what is worked out from the rows
 
 
 def unit_length(vectors: ArrayLike) -> Features:
     """Scale each row to length one."""
-    rows = np.asarray(vectors, np.float32)
-    return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-12))
+    rows = np.array(vectors, np.float32)
+    for start in range(0, len(rows), BLOCK_ROWS):
+        block = rows[start : start + BLOCK_ROWS]
+        block /= np.maximum(np.linalg.norm(block, axis=-1, keepdims=True), 1e-12)
+    return rows
 
 
 def best_likeness(features: Features, indices: Sequence[int]) -> NDArray[np.float32]:

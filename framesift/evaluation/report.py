@@ -120,7 +120,7 @@ def plot_recall(records: Sequence[Record], plan: Plan, path: Path) -> None:
         "Budget (frames)": {float(b.k): str(b) for b in plan.budgets if b.k},
     }
     panels = {title: budgets for title, budgets in panels.items() if budgets}
-    figure = Figure(figsize=(6 * len(panels), 4), layout="constrained")
+    figure = Figure(figsize=(6 * len(panels), 4.8), layout="constrained")
     for place, (title, budgets) in enumerate(panels.items(), 1):
         axes = figure.add_subplot(1, len(panels), place)
         for number, sampler in enumerate(map(label, plan.samplers)):
@@ -136,5 +136,5 @@ def plot_recall(records: Sequence[Record], plan: Plan, path: Path) -> None:
         axes.set(xlabel=title, ylabel="Event recall (%)", ylim=(-2, 102), xticks=sorted(budgets))
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(axis="y", alpha=0.3)
-        axes.legend(frameon=False)
+        axes.legend(frameon=False, loc="upper center", bbox_to_anchor=(0.5, -0.15), ncols=3)
     figure.savefig(path, dpi=120)

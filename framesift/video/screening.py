@@ -17,6 +17,7 @@ from .timeline import display_times
 PROBED_FRAMES = 20  # the most that FFmpeg decodes of a stream while it opens a file
 PROBED_BYTES = 5_000_000  # and the most that it reads
 SCREENED_BYTES = 256 * 2**20  # the rest of a large file is checked as it is decoded
+PACKETS_A_CHECK = 256  # a check costs more than reading a tiny packet
 FULL_SIZE_STREAMS = 4  # a panorama has two, and a broadcast has several smaller ones
 FORMATS_WITH_A_STREAM_LIST = {"mov", "matroska", "avi"}
 
@@ -71,18 +72,20 @@ def _check_packets(
         times = display_times(np.array(clock or [0.0]), is_broadcast=is_broadcast(container))
         limits.check(name, seconds=times[-1])
 
-    read_bytes = 0
+    read_bytes, index = 0, stream.index
     for packet in packets(container):
         if (read_bytes := read_bytes + packet.size) > SCREENED_BYTES:
             break
-        if packet.stream_index != stream.index:
+        if packet.stream_index != index:
             continue
-        if packet.dts is not None:
-            clock.append(packet.dts * tick)
+        if (dts := packet.dts) is not None:
+            clock.append(dts * tick)
         else:
             clock.append(clock[-1] + interval if clock else (packet.pts or 0) * tick)
-        limits.check(name, frames=len(clock))
-        report("Checking", len(clock), stream.frames or None)
-        if len(clock).bit_count() == 1:  # at each doubling, which keeps the sorting cheap
-            check_seconds()
+        if not (count := len(clock)) % PACKETS_A_CHECK:
+            limits.check(name, frames=count)
+            report("Checking", count, stream.frames or None)
+            if count.bit_count() == 1:  # at each doubling, which keeps the sorting cheap
+                check_seconds()
+    limits.check(name, frames=len(clock))
     check_seconds()

@@ -1,3 +1,4 @@
+import gc
 import shutil
 import struct
 
@@ -262,6 +263,16 @@ def retagged(path, tags):
 def test_a_turn_that_only_the_first_frame_states_holds_after_a_seek(tmp_path):
     video = Video(retagged(tmp_path / "turned.mp4", "display_orientation=insert:rotate=90"))
     assert video.images([0])[0].size == video.images([80])[0].size == (240, 320)
+
+
+def test_fetching_frames_leaves_no_decoder_for_the_garbage_collector():
+    def decoders():
+        return sum(issubclass(type(each), av.CodecContext) for each in gc.get_objects())
+
+    gc.collect()
+    before = decoders()
+    Video(AWKWARD / "h264_bframes.mp4").images([3, 60])
+    assert decoders() == before
 
 
 def test_hdr_is_mapped_as_ffmpeg_maps_it():

@@ -1,5 +1,7 @@
 """The memory and disk that all visitors share. Work asks for its part before it starts."""
 
+import ctypes
+import platform
 import shutil
 import threading
 from collections.abc import Callable, Iterator
@@ -75,3 +77,9 @@ class Room:
                 "disk. Try again later, or with a smaller video."
             )
         return DISK_FULL if size + SPARE_DISK_BYTES > shutil.disk_usage(storage.root()).free else ""
+
+
+def return_freed_memory() -> None:
+    """glibc keeps what each thread has freed, and every job is a new thread."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

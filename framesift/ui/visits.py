@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from . import storage
 from .limits import Limits
-from .room import NoRoomError, Room
+from .room import NoRoomError, Room, return_freed_memory
 from .runtime import Runtime
 from .visit import Visit
 
@@ -61,6 +61,7 @@ class Visits:
             pass
         storage.delete_uploads(older_than_seconds=min(UPLOAD_SECONDS, keep_seconds))
         self.room.measure_disk()
+        return_freed_memory()
 
     def _end_idlest(self, may_end: Callable[[Visit], bool]) -> bool:
         with self._lock:

@@ -94,9 +94,10 @@ class VideoFile:
                 renderer = Renderer(
                     self.name, self._orientation, decoder.stream.sample_aspect_ratio
                 )
-                for frame in Seeker(container, decoder.stream, log).find(wanted):
-                    yield DecodedFrame(frame, renderer, log.clock[wanted[found]])
-                    found += 1
+                with closing(Seeker(container, decoder.stream, log)) as seeker:
+                    for frame in seeker.find(wanted):
+                        yield DecodedFrame(frame, renderer, log.clock[wanted[found]])
+                        found += 1
         if found < len(wanted):
             yield from self._count_to(wanted[found:], log)
 

@@ -1,7 +1,7 @@
 """Reaching chosen frames without decoding all the others."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from typing import cast
 
 import av
@@ -47,6 +47,10 @@ class Seeker:
             position = index
             yield frame
 
+    def close(self) -> None:
+        """Free the decoder now. The paused generator would keep it until a garbage collection."""
+        self._frames.close()
+
     def _seek(self, aim: int, keyframe: int) -> av.VideoFrame | None:
         try:
             self._container.seek(self._pts[aim], stream=self._stream, backward=True)
@@ -65,7 +69,7 @@ class Seeker:
             pass
         return None
 
-    def _decode(self) -> Iterator[av.VideoFrame]:
+    def _decode(self) -> Generator[av.VideoFrame]:
         decoder = self._stream.codec_context
         can_skip = decoder.name == "h264"  # HEVC's "unreferenced" frames may serve higher layers
         for packet in self._container.demux(self._stream):

@@ -20,7 +20,7 @@ from .metering import MeteredSource
 from .pace import Pace
 from .room import Holder, Room
 from .stills import Stills
-from .storage import link, new_folder
+from .storage import delete_folder, link, new_folder
 
 PREVIEW_PIXELS = 854 * 480
 DRAWING_SECONDS = 0.4  # for the quick rows to reach the browser before slow work takes every core
@@ -166,7 +166,7 @@ class Clip:
     def delete(self) -> None:
         self.stop()
         self._holders.clear()
-        shutil.rmtree(self.folder, ignore_errors=True)
+        delete_folder(self.folder)
 
     def _pass_for(self, sampler: Sampler, budget: Budget) -> tuple[str | None, int]:
         """Name a network's pass. Samplers that want as many frames want the same even ones."""

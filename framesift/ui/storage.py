@@ -75,3 +75,10 @@ def _entries(folder: Path) -> Iterator[tuple[Path, os.stat_result]]:
         for path in (Path(parent, name) for name in (*files, *folders)):
             with suppress(FileNotFoundError):
                 yield path, path.stat()
+
+
+def delete_folder(folder: Path) -> None:
+    """Move it aside first, or a job that is still stopping could add a file and so keep it."""
+    with suppress(OSError):
+        folder = folder.rename(folder.with_name(f"{folder.name}.deleted"))
+    shutil.rmtree(folder, ignore_errors=True)

@@ -16,7 +16,7 @@ from .room import Room
 from .rows import Row
 from .runtime import Runtime
 from .settings import FIRST_K, Settings
-from .storage import new_folder
+from .storage import delete_folder, new_folder
 from .sweep import Sweep
 
 WARM_UP_DELAY_SECONDS = 3
@@ -155,7 +155,7 @@ class Visit:
         self.stop()
         for clip in self.clips:
             clip.delete()
-        shutil.rmtree(self.folder, ignore_errors=True)
+        delete_folder(self.folder)
 
     def _warm_up(self) -> None:
         """Importing torch slows everything for seconds, so a prompt visitor's rows go first."""

@@ -66,7 +66,9 @@ class Visit:
     def milestone(self) -> str:
         """A summary that changes when there is more to show than progress. It needs no lock."""
         picked = sum(row.selection is not None for row in self.rows)
-        return f"{self.actions_done} {picked} {' '.join(job.state for job in self.jobs)}"
+        answers = list(asking.answers.values()) if (asking := self.asking) else []
+        written = sum(bool(answer.text) + answer.finished for answer in answers)
+        return f"{self.actions_done} {picked} {written} {' '.join(job.state for job in self.jobs)}"
 
     def open_video(self, source: Path, name: str, hidden: Sequence[range] = ()) -> None:
         """Compare the samplers on a new video. If it cannot be opened, the old one still goes."""

@@ -1,14 +1,33 @@
 """The whole product, with real networks."""
 
 import re
+import threading
 
+import pytest
 from playwright.sync_api import expect
 
 from framesift.synflash import hide
 from framesift.ui.bundled import EXAMPLES, PICTURES
+from framesift.vlm.local import LocalModel
 from tests.ui.browsing import DESKTOP, open_example, press, row, settle, upload
 
 ANSWER_PATIENCE_MS = 500_000
+
+
+@pytest.fixture
+def carry_on(monkeypatch):
+    """Hold the model at its first word until this is called. A short answer is over in a blink."""
+    stream, released = LocalModel.stream, threading.Event()
+
+    def held_stream(*arguments, **options):
+        for progress in stream(*arguments, **options):
+            yield progress
+            if any(answer.text and not answer.finished for answer in progress.answers):
+                released.wait()
+
+    monkeypatch.setattr(LocalModel, "stream", held_stream)
+    yield released.set
+    released.set()
 
 
 def finish_rows(page):
@@ -18,8 +37,7 @@ def finish_rows(page):
         settle(page)
 
 
-def ask(page):
-    press(page, "Ask")
+def wait_for_answers(page):
     expect(page.locator("[data-finished=true]")).to_have_count(3, timeout=ANSWER_PATIENCE_MS)
 
 
@@ -27,7 +45,8 @@ def test_the_model_names_the_hidden_cat_from_sifts_frames_only(open_page):
     page = open_page("real")
     open_example(page, "meadow")
     finish_rows(page)
-    ask(page)
+    press(page, "Ask")
+    wait_for_answers(page)
 
     cat = re.compile(r"\bcat\b", re.IGNORECASE)
     expect(row(page, "sift").locator(".answer p")).to_contain_text(cat)
@@ -38,7 +57,9 @@ def test_the_model_names_the_hidden_cat_from_sifts_frames_only(open_page):
         assert box["y"] >= 0 and box["y"] + box["height"] <= DESKTOP["height"]
 
 
-def test_a_two_frame_flash_in_an_upload_is_picked_and_the_answer_streams(open_page, tmp_path):
+def test_a_two_frame_flash_in_an_upload_is_picked_and_the_answer_streams(
+    open_page, tmp_path, carry_on
+):
     path = tmp_path / "flash.mp4"
     truth = hide(
         EXAMPLES["launch-pad"].video, picture=PICTURES["coffee"], out=path, at_seconds=21, frames=2
@@ -53,10 +74,9 @@ def test_a_two_frame_flash_in_an_upload_is_picked_and_the_answer_streams(open_pa
     expect(row(page, "uniform").locator(".frames li")).to_have_count(6)
     expect(row(page, "uniform").locator(flash)).to_have_count(0)
 
-    page.evaluate("""() => new MutationObserver(() => {
-        window.sawPartOfAnAnswer ||= !!document.querySelector("[data-finished=false]");
-    }).observe(document.body, {subtree: true, childList: true})""")
     page.fill("#question", "Which drink is shown in close-up?")
-    ask(page)
+    press(page, "Ask")
+    expect(page.locator("[data-finished=false]").first).to_be_visible(timeout=ANSWER_PATIENCE_MS)
+    carry_on()
+    wait_for_answers(page)
     expect(row(page, "sift").locator(".answer p")).to_contain_text(re.compile("coffee|espresso"))
-    assert page.evaluate("window.sawPartOfAnAnswer")

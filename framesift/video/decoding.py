@@ -1,5 +1,6 @@
 """Decoding a stream from its start, noting all that later seeks and times rely on."""
 
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -13,12 +14,20 @@ from av.container import InputContainer
 from av.video.frame import PictureType
 from av.video.stream import VideoStream
 
-from .decoder import Decoder
-from .timeline import USUAL_INTERVAL_SECONDS, Timeline, display_times, usual_interval
+from ..progress import report
+from .decoder import THREADS, Decoder
+from .timeline import (
+    MOST_REORDERED_FRAMES,
+    USUAL_INTERVAL_SECONDS,
+    Timeline,
+    display_times,
+    usual_interval,
+)
 
 # These state their length, so a file that holds less was cut off. A broadcast may stop anywhere.
 FORMATS_WITH_A_LENGTH = {"mov", "matroska", "avi", "asf", "flv", "mxf"}
 LENGTH_TOLERANCE_SECONDS = 0.5
+MOST_IN_HAND = THREADS + MOST_REORDERED_FRAMES  # packets that a decoder has yet to give back
 CLOCK_MAY_RESTART = 0x200  # FFmpeg's AVFMT_TS_DISCONT
 ASF_FILE_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
 
@@ -34,12 +43,19 @@ class Log:
     last_frame_seconds: float = 0.0
     data_end_seconds: float = 0.0
     last_packet_is_partial: bool = False
+    last_packets_clock: deque[float] = field(default_factory=lambda: deque(maxlen=MOST_IN_HAND))
 
     def allows_seeking(self) -> bool:
         """Say whether a timestamp names one frame, which decodes the same after a seek."""
         known = [pts for pts in self.pts if pts is not None]
         ascending = all(a < b for a, b in pairwise(known))
         return ascending and len(known) == len(self.pts) and not self.damaged
+
+    def lacks_last_frames(self) -> bool:
+        """Say whether a packet went in that is due after every frame that came out."""
+        shown = np.array(self.clock[-MOST_IN_HAND:])
+        second_field = shown.max(initial=-np.inf) + 0.75 * usual_interval(shown)  # is no new frame
+        return any(due > second_field for due in self.last_packets_clock)
 
     def timeline(self, container: InputContainer) -> Timeline:
         times = display_times(np.array(self.clock), is_broadcast=is_broadcast(container))
@@ -85,14 +101,18 @@ def _stated_asf_bytes(path: Path) -> int:
 
 
 def decode_all(container: InputContainer, decoder: Decoder, log: Log) -> Iterator[av.VideoFrame]:
-    """Yield every frame in display order, riding through damage as a player does."""
+    """Yield every frame that `log` lacks, in display order, riding through damage like a player."""
+    to_pass = len(log.pts)
     tick, nominal = float(decoder.stream.time_base or 0), nominal_interval(decoder.stream)
     for packet in _logged_packets(container, decoder.stream, log):
         frames = decoder.decode(packet)
-        if frames is None:
+        if frames is None and not to_pass:
             log.damaged.add(len(log.pts))
-            continue
-        for frame in frames:
+        for frame in frames or []:
+            if to_pass:
+                to_pass -= 1
+                report("Reading past damage", len(log.pts) - to_pass, len(log.pts))
+                continue
             if frame.is_corrupt:
                 log.damaged.add(len(log.pts))
             if frame.key_frame and frame.pict_type == PictureType.I:
@@ -124,5 +144,7 @@ def _logged_packets(
         if packet.stream_index == stream.index:
             if packet.is_corrupt:
                 log.damaged.add(len(log.pts))
+            if start is not None and not packet.is_discard:
+                log.last_packets_clock.append(start * float(packet.time_base))
             yield packet
     yield None

@@ -62,21 +62,16 @@ class VideoFile:
         return self._read_through()[1]
 
     def frames(self) -> Generator[Frame]:
-        log, renderer = Log(), None
+        log = Log()
         with self._open() as (container, decoder):
-            for frame in decode_all(container, decoder, log):
-                if renderer is None:
-                    self._orientation = Orientation.of(frame)
-                    renderer = Renderer(
-                        self.name, self._orientation, decoder.stream.sample_aspect_ratio
-                    )
-                self.limits.check(self.name, frames=len(log.pts), size=renderer.size(frame))
-                yield DecodedFrame(frame, renderer, log.clock[-1])
+            yield from self._decode(container, decoder, log)
             if log.ended_early(container):
                 raise VideoError(
                     f"{self.name}: the file is truncated: its data ends after {len(log.pts)} "
                     "frames, before the video does; copy or download it again"
                 )
+            if log.lacks_last_frames():
+                yield from self._recover_last_frames(log)
             if not log.pts:
                 raise VideoError(f"{self.name}: {NO_FRAMES}")
             timeline = log.timeline(container)
@@ -91,9 +86,7 @@ class VideoFile:
         found = 0
         if log.allows_seeking():
             with self._open() as (container, decoder):
-                renderer = Renderer(
-                    self.name, self._orientation, decoder.stream.sample_aspect_ratio
-                )
+                renderer = self._renderer(decoder)
                 with closing(Seeker(container, decoder.stream, log)) as seeker:
                     for frame in seeker.find(wanted):
                         yield DecodedFrame(frame, renderer, log.clock[wanted[found]])
@@ -106,6 +99,24 @@ class VideoFile:
             screen(self.path, self.name, self.limits)
             self._is_screened = True
         return open_video(self.path, self.name, self.limits)
+
+    def _decode(self, container: InputContainer, decoder: Decoder, log: Log) -> Generator[Frame]:
+        renderer = None
+        for frame in decode_all(container, decoder, log):
+            if len(log.pts) == 1:
+                self._orientation = Orientation.of(frame)
+            renderer = renderer or self._renderer(decoder)
+            self.limits.check(self.name, frames=len(log.pts), size=renderer.size(frame))
+            yield DecodedFrame(frame, renderer, log.clock[-1])
+
+    def _recover_last_frames(self, log: Log) -> Generator[Frame]:
+        """PyAV drops all that frame threads still hold behind a damaged packet near the end."""
+        with self._open() as (container, decoder):
+            decoder.stream.thread_type = "SLICE"
+            yield from self._decode(container, decoder, log)
+
+    def _renderer(self, decoder: Decoder) -> Renderer:
+        return Renderer(self.name, self._orientation, decoder.stream.sample_aspect_ratio)
 
     def _count_to(self, indices: list[int], log: Log) -> Generator[Frame]:
         """Find frames the slow, sure way: by counting from the start."""

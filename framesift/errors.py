@@ -11,3 +11,7 @@ class VideoError(FramesiftError):
 
 class ModelError(FramesiftError):
     """A model cannot be loaded or run. The message names the model and what to do."""
+
+
+class ServerUnusableError(ModelError):
+    """A chat server is down or set up wrongly, so that another request would fail the same way."""

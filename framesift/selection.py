@@ -68,8 +68,7 @@ def select(
     """
     budget = Budget(k, fps)
     sampler = configure(sampler, backbone=backbone, query=query)
-    if sampler.needs_query:
-        raise ValueError(f"{sampler.name} needs a query: a question, or words for what to look for")
+    sampler.require_query()
     video = video if isinstance(video, Video) else Video(video)
     if sampler.uses_scan:
         video.scan()

@@ -10,6 +10,7 @@ from huggingface_hub import snapshot_download
 from transformers import CLIPConfig, CLIPImageProcessor, CLIPModel, CLIPProcessor, CLIPTokenizer
 
 from framesift import BACKBONES, ModelError, Video
+from framesift.analysis.features import FeatureStore
 from framesift.backbones import Embedder, embed, input_size, loaders, networks, unit_length
 from framesift.progress import reporting_to
 
@@ -133,6 +134,16 @@ def test_a_stopped_pass_keeps_its_work_and_no_frame_is_embedded_twice():
     assert sum(sizes) == 20 and not video.has_features("resnet18")
     assert np.array_equal(video.features("resnet18")[[50, 3]], video.features("resnet18", [50, 3]))
     assert sizes == [10] * 9 and video.has_features("resnet18")
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_stored_features_come_back_under_their_frames_in_whatever_order_they_came(seed):
+    random, store = np.random.default_rng(seed), FeatureStore("any", 12)
+    vectors = random.random((12, 3), np.float32)
+    for indices in (*(random.permutation(12)[:4] for _ in range(seed % 3)), np.arange(12)):
+        store.put(indices, vectors[indices])
+        assert np.array_equal(store.get(indices), vectors[indices])
+    assert np.array_equal(store.get(wanted := random.integers(12, size=12)), vectors[wanted])
 
 
 def test_a_slow_backbone_does_not_hold_up_the_scan():

@@ -39,6 +39,10 @@ def test_a_folder_carries_on_past_a_bad_file_and_keeps_namesakes_apart(run, tmp_
     assert [json.loads(line)["video"] for line in out.splitlines()] == ["clip.webm", "Clip.webm"]
     assert {p.parent.name for p in tmp_path.glob("out/*/selection.json")} == {"clip", "Clip-2"}
 
+    out = run("select", tmp_path / "in", "-k", 2, "--out", tmp_path / "out")[1]
+    heading = out.splitlines()[3]
+    assert heading.startswith(f"{tmp_path}/in/sub/Clip.webm: ") and heading.endswith("out/Clip-2")
+
 
 @pytest.mark.parametrize(
     ("arguments", "message"),

@@ -68,6 +68,8 @@ def test_a_checkpoint_refuses_another_backbone(tmp_path):
         select(scenes("red"), sampler=LFS(checkpoint=tmp_path / "a"))
     with pytest.raises(ValueError, match="cannot use backbone='longclip'"):
         LFS(backbone="longclip")
+    with pytest.raises(ValueError, match="trained on other weights"):
+        select(scenes("red"), sampler=untrained(tmp_path / "b", replace(DESIGN, features=7)))
 
 
 @pytest.mark.parametrize(

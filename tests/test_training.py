@@ -131,15 +131,25 @@ def test_the_command_writes_missing_captions_and_records_its_switches(
     out = tmp_path / "out"
     arguments = ["train-lfs", str(folder), "--out", str(out), *options]
     assert main([*arguments, *(f"--no-{switch}" for switch in switches)]) == 0
-    assert "epoch 1 of 1, objective" in capsys.readouterr().out
+    printed = capsys.readouterr()
+    assert "epoch 1 of 1, objective" in printed.out
+    assert "1 of 2 videos have no caption" in printed.err
 
     (written,) = (out / "model-written-captions").iterdir()
     assert json.loads(written.read_text())["written_by_model"] == model
     training = Checkpoint.open(out / "lfs.safetensors").training
     assert training["data"]["captions_written_here_by"] == [model]
     assert not any(training["settings"][switch.replace("-", "_")] for switch in switches)
-    sampler = LFS(backbone="resnet18", checkpoint=out / "lfs.safetensors")
+    sampler = LFS(backbone="resnet18", checkpoint=out)
     assert select(folder / "1.mp4", k=2, sampler=sampler).reasons[0] == "among the most important"
+
+
+def test_a_caption_is_found_in_any_letter_case_and_under_the_whole_name(videos, tmp_path):
+    captions = {"Jump.mp4": "jump.txt", "run.mp4": "run.mp4.txt", "walk.mp4": "walk.TXT"}
+    for video, text in captions.items():
+        shutil.copy(videos / "0.mp4", tmp_path / video)
+        (tmp_path / text).write_text(text)
+    assert {source.name: source.caption for source in find_sources(tmp_path)} == captions
 
 
 def test_a_bad_video_is_named_before_any_model_loads(videos, tmp_path, capsys):

@@ -16,13 +16,24 @@ class FeatureStore:
     def __init__(self, backbone: str, frames: int) -> None:
         self.backbone = backbone
         self.known = np.zeros(frames, bool)
-        self.vectors: Features = np.zeros((frames, 0), np.float32)
+        # Rows are filled from the top, as memory is taken only where an array has been written.
+        self._vectors: Features = np.zeros((frames, 0), np.float32)
+        self._row_of_frame = np.zeros(frames, np.intp)
 
     def put(self, indices: Indices, vectors: Features) -> None:
-        if not self.known.any():  # rows of zeros take no memory until they are written
-            self.vectors = np.zeros((len(self.known), vectors.shape[1]), np.float32)
-        self.vectors[indices] = vectors
+        """Keep the vectors of those frames that are not yet known."""
+        is_new, filled = ~self.known[indices], np.count_nonzero(self.known)
+        if not filled:
+            self._vectors = np.empty((len(self.known), vectors.shape[1]), np.float32)
+        rows = filled + np.arange(np.count_nonzero(is_new))
+        self._vectors[rows], self._row_of_frame[indices[is_new]] = vectors[is_new], rows
         self.known[indices] = True
+
+    def get(self, indices: Indices) -> Features:
+        """Return known frames' vectors. Those of a whole pass are not copied."""
+        rows = self._row_of_frame[indices]
+        is_whole = len(rows) == len(self.known) and (np.diff(rows) == 1).all()
+        return self._vectors if is_whole else self._vectors[rows]
 
     def embed_missing(self, indices: Indices, source: Source, embedder: Embedder) -> None:
         """Embed those of `indices` that are not known, decoding one batch ahead."""

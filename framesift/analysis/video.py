@@ -81,7 +81,7 @@ class Video:
         if not store.known[wanted].all():
             with self._turn(backbone):
                 store.embed_missing(wanted, self.source, self.embedder)
-        return store.vectors if indices is None else store.vectors[wanted]
+        return store.get(wanted)
 
     def relevance(self, backbone: str, query: str, indices: Indices) -> NDArray[np.float32]:
         """Return each of these frames' cosine with a text."""
@@ -95,7 +95,7 @@ class Video:
         store = self.feature_store(TRANSNET)
         with self._turn(TRANSNET):
             score_transitions(store, self.source, self.embedder)
-        return store.vectors[:, 0]
+        return store.get(np.arange(len(self.timeline)))[:, 0]
 
     def has_features(self, backbone: str) -> bool:
         """Say whether every frame's features are at hand, at no further cost."""

@@ -34,9 +34,7 @@ def add_commands(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace, question: str) -> None:
-    sampler = chosen_sampler(arguments)
-    if sampler.needs_query:
-        sampler = sampler.with_options({"query": question})
+    sampler = chosen_sampler(arguments).asked(question)
     picks = select(arguments.video, k=arguments.k, fps=arguments.fps, sampler=sampler)
     warn_of_damage(picks)
     answer = ask(

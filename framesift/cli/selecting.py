@@ -45,16 +45,17 @@ def run(arguments: argparse.Namespace) -> int:
     is_single = len(arguments.videos) == 1 and not arguments.videos[0].is_dir()
 
     def pick(path: Path, folder: str) -> Record:
+        shown = path.name if is_single else str(path)
         try:
             picks = select(path, k=budget.k, fps=budget.fps, sampler=sampler)
             if arguments.out:
                 picks.save(arguments.out / folder)
         except VideoError as error:
-            shown = path.name if is_single else str(path)
             return {"error": str(error).replace(path.name, shown, 1)}
         warn_of_damage(picks)
         selection = picks.to_dict() if is_single else {**picks.to_dict(), "path": str(path)}
-        return {"selection": selection, "table": table(picks)}
+        saved = f", saved in {arguments.out / folder}" if arguments.out and folder else ""
+        return {"selection": selection, "table": table(picks, shown, saved)}
 
     def show(record: Record) -> None:
         if "error" in record:
@@ -135,11 +136,11 @@ def warn_of_damage(picks: Selection) -> None:
         complain(f"{picks.video.name}: read through damage at {span}")
 
 
-def table(picks: Selection) -> str:
+def table(picks: Selection, name: str, ending: str) -> str:
     timeline = picks.video.timeline
     heading = (
-        f"{picks.video.name}: {picks.sampler.name} picked {len(picks)} of {len(timeline)} frames "
-        f"({timeline.duration:.1f} s)"
+        f"{name}: {picks.sampler.name} picked {len(picks)} of {len(timeline)} frames "
+        f"({timeline.duration:.1f} s){ending}"
     )
     rows = zip(picks.indices, picks.times, picks.reasons, strict=True)
     return "\n".join([heading, *(f"{i:8d} {t:10.3f} s  {reason}" for i, t, reason in rows)])

@@ -4,11 +4,13 @@ import argparse
 from dataclasses import fields
 from pathlib import Path
 
-from ..prompt import MAX_PIXELS
+from ..backbones import warm_up
+from ..prompt import LEAST_PIXELS, MAX_PIXELS
+from ..selectors.checkpoint import CHECKPOINT_NAME
 from ..training.examples import find_sources
 from ..training.settings import Settings
 from .options import BACKBONE_HELP, Commands
-from .terminal import say
+from .terminal import complain, say
 
 
 def add_commands(commands: Commands) -> None:
@@ -54,10 +56,18 @@ def add_commands(commands: Commands) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     settings = Settings(**{each.name: getattr(arguments, each.name) for each in fields(Settings)})
+    if arguments.max_pixels < LEAST_PIXELS:
+        raise ValueError(f"max-pixels must be {LEAST_PIXELS} or more, got {arguments.max_pixels}")
     sources, out = find_sources(arguments.videos), arguments.out
+    if bare := [source.path for source in sources if not source.caption]:
+        complain(
+            f"{len(bare)} of {len(sources)} videos have no caption beside them, such as "
+            f"{bare[0].with_suffix('.txt')}, so a model will write theirs"
+        )
+    warm_up(settings.backbone)  # a wrong name is refused before the captioner loads
 
     from ..training.captioner import Captioner
-    from ..training.trainer import CHECKPOINT_NAME, FEATURES_NAME, train
+    from ..training.trainer import FEATURES_NAME, train
     from ..vlm.catalog import default_local_model_name
 
     name = arguments.captioner or default_local_model_name()

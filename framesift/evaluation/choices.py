@@ -14,9 +14,11 @@ _APART = (
     r"(?=[)\]:\"]|\.(?!\w)|,(?! *[A-HJ-Z]\b)| +[-\u2013\u2014(]| *$"
     r"| +(?:is(?! (?:not|wrong|incorrect))|as|because|since)\b)"
 )
+_LISTS_OPTIONS = rf"\W*A\b[\s\S]*^\W*B{_APART}"
 _LETTER_PATTERNS = (  # in order of trust
-    rf"^\W*([A-Za-z]){_APART}",
+    rf"\A(?!{_LISTS_OPTIONS})\W*([A-Za-z]){_APART}",
     rf"\b(?i:answer|choice|(?:best|correct) option)(?: is)?\W+(?:[Oo]ption )?([A-Z]){_APART}",
+    rf"^\W*([A-Za-z]){_APART}",
     rf"(?:\(|\b[Oo]ption )([A-Z]){_APART}",
 )
 

@@ -32,9 +32,7 @@ def features_kept_in(folder: Path | None, video: Video, network: str | None) -> 
             restored = len(saved["indices"])
     yield restored > 0
     store = video.feature_store(network)
-    if store.known.sum() > restored:
+    if len(indices := np.flatnonzero(store.known)) > restored:
         folder.mkdir(parents=True, exist_ok=True)
         with replacing(file) as partial:
-            np.savez(
-                partial, indices=np.flatnonzero(store.known), vectors=store.vectors[store.known]
-            )
+            np.savez(partial, indices=indices, vectors=store.get(indices))

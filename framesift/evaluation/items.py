@@ -11,6 +11,8 @@ from .choices import LETTERS
 from .metrics import Interval
 from .rows import Fields, fields_of
 
+OPTIONS_BY_OTHER_NAMES = r"choice|candidate|(option|answer)_?[a1]$"
+
 
 @dataclass(frozen=True)
 class Question:
@@ -67,6 +69,8 @@ def item_of(row: Fields, folder: Path, *, has_decimal_commas: bool = False) -> I
     events = spans('"events" must be a list of [start, end]', _list(row, "events"))
     if row.keys() & {"start", "end"}:
         events += spans('"start" and "end" must be a span', [[row.get("start"), row.get("end")]])
+    if not events and (stray := [name for name in row if _looks_like_times(name, row[name])]):
+        raise ValueError(f'rename "{stray[0]}": times go in "start" and "end", or in "events"')
     clear = spans('"clear_events" must be a list of [start, end]', _list(row, "clear_events"))
     questions = [fields_of(question) for question in _list(row, "questions")]
     if row.keys() & {"question", "answer"}:
@@ -84,6 +88,12 @@ def item_of(row: Fields, folder: Path, *, has_decimal_commas: bool = False) -> I
         caption=_text("caption", row.get("caption", "")),
         caption_events=tuple(_text("caption_events", event) for event in told),
     )
+
+
+def _looks_like_times(name: str, value: object) -> bool:
+    """Say whether ignoring this field would lose an event without a word."""
+    is_an_end = re.fullmatch(r"(start|end)_?(time|s|secs?|seconds|ms|frame)", name)
+    return bool(is_an_end) or (name == "event" and str(value).startswith("["))
 
 
 def _list(row: Fields, name: str) -> list[Any]:
@@ -138,7 +148,7 @@ def _question(row: Fields) -> Question:
     if len(options) > len(LETTERS) or not all(options):
         raise ValueError(f"options must be at most {len(LETTERS)}, none blank; got {options!r}")
     if not options:
-        if stray := [name for name in row if name.startswith(("choice", "candidate"))]:
+        if stray := [name for name in row if re.match(OPTIONS_BY_OTHER_NAMES, name)]:
             raise ValueError(f'rename "{stray[0]}" to "options", or to "option a" and so on')
         return Question(question, answer, task=task)
     bare = _without_letters(options)

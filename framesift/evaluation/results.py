@@ -40,9 +40,12 @@ class Run:
 
     @classmethod
     def start(cls, folder: Path, plan: Record) -> "Run":
-        """Begin a run, or resume one with the same plan. One that stored nothing is replaced."""
+        """Begin a run, or resume one with the same plan. One with no success is replaced."""
         wanted = {"version": FORMAT_VERSION, **plan}
-        if not (folder / PLAN_NAME).exists() or not cls.open(folder).records():
+        files = _result_files(folder)  # first, as another process may be starting the same run
+        if files and not (folder / PLAN_NAME).exists():
+            raise ValueError(f"{files[0]} has no {PLAN_NAME} beside it; choose another folder")
+        if not files or not cls.open(folder).successes():
             folder.mkdir(parents=True, exist_ok=True)
             with replacing(folder / PLAN_NAME) as partial:
                 partial.write_text(json.dumps(wanted, indent=2) + "\n", encoding="utf-8")
@@ -50,14 +53,14 @@ class Run:
         if changed := [n for n in wanted | run.plan if run.plan.get(n) != wanted.get(n)]:
             raise ValueError(
                 f"{folder} holds a run with other {' and '.join(changed)} settings; repeat those "
-                f"in its {PLAN_NAME} to resume it, or delete it, or choose another folder"
+                f"in its {PLAN_NAME} to resume it, or delete the folder, or choose another"
             )
         return run
 
     def records(self) -> dict[str, Record]:
         """Return each item's record by its key. A success outranks a failure."""
         records: dict[str, Record] = {}
-        for path in [*self.folder.glob(RESULTS_NAME), *self._worker_files()]:
+        for path in _result_files(self.folder):
             for line in path.read_bytes().splitlines():
                 try:
                     record = json.loads(line)
@@ -66,6 +69,9 @@ class Run:
                 if record["key"] not in records or "error" in records[record["key"]]:
                     records[record["key"]] = record
         return records
+
+    def successes(self) -> dict[str, Record]:
+        return {key: record for key, record in self.records().items() if "error" not in record}
 
     def append(self, record: Record, worker: int = 0) -> None:
         name = WORKER_NAME.format(worker) if worker else RESULTS_NAME
@@ -80,8 +86,13 @@ class Run:
         others = [record for key, record in self.records().items() if key not in first]
         with replacing(self.folder / RESULTS_NAME) as partial:
             partial.write_text("".join(json.dumps(r) + "\n" for r in [*first.values(), *others]))
-        for path in self._worker_files():
+        for path in _worker_files(self.folder):
             path.unlink()
 
-    def _worker_files(self) -> list[Path]:
-        return sorted(self.folder.glob(WORKER_NAME.format("[0-9]*")))
+
+def _result_files(folder: Path) -> list[Path]:
+    return [*folder.glob(RESULTS_NAME), *_worker_files(folder)]
+
+
+def _worker_files(folder: Path) -> list[Path]:
+    return sorted(folder.glob(WORKER_NAME.format("[0-9]*")))

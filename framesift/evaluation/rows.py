@@ -87,6 +87,7 @@ def _json_rows(text: str) -> list[Row]:
 
 
 def _csv_rows(text: str) -> Iterator[Row]:
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     delimiter, header_number = _find_header(text)
     lines = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     table: list[list[str]] = []

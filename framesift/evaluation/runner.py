@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..analysis import Video
 from ..backbones import HSV, Features, warm_up
-from ..errors import FramesiftError, VideoError
+from ..errors import FramesiftError, ServerUnusableError, VideoError
 from ..selection import Selection, select
 from ..selectors import Sampler
 from .data import DataError
@@ -22,6 +22,7 @@ from .results import Record, Run, fingerprint
 from .sharing import Job, complete, join_team
 
 TIMED_ONE_IN = 10
+OUTAGE_VIDEOS = 3  # in a row; one alone may have met a passing fault
 
 
 @dataclass(frozen=True)
@@ -52,14 +53,20 @@ def evaluate(
     for network in plan.networks:
         warm_up(network)  # loading it is no part of any video's time
     shared_video = lru_cache(maxsize=1)(Video)  # items that differ by query embed it once
+    unserved = 0
 
     def record_of(item: Item, is_timed: bool) -> Record:
+        nonlocal unserved
         record = {"video": item.video, "group": item.group, "family": item.family}
         try:
             selections = run_item(item, shared_video(item.path), plan, features, is_timed)
         except FramesiftError as error:
+            unserved += isinstance(error, ServerUnusableError)
+            if unserved == OUTAGE_VIDEOS:
+                raise
             is_named = isinstance(error, VideoError)
             return {**record, "error": str(error) if is_named else f"{item.video}: {error}"}
+        unserved = 0
         return {**record, "selections": selections}
 
     jobs = [

@@ -79,7 +79,7 @@ def complete(
     `on_record` is given each of this process's records, and how many it will have.
     """
     team = join_team()
-    done = {k: r for k, r in run.records().items() if "error" not in r} if run else {}
+    done = run.successes() if run else {}
     mine = team.share(jobs)
     for job in mine:
         if job.key not in done:

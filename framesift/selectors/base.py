@@ -158,6 +158,15 @@ class Sampler(ABC):
         """The fields that differ from their defaults."""
         return {name: v for name, v in self.settings.items() if v != getattr(type(self), name)}
 
+    def asked(self, question: str) -> Self:
+        """Return it with the question as its query, if that is blank."""
+        return self.with_options({"query": question.strip()}) if self.needs_query else self
+
+    def require_query(self) -> None:
+        """Raise a ValueError if its query is blank."""
+        if self.needs_query:
+            raise ValueError(f"{self.name} needs a query: a question, or what to look for")
+
     def with_options(self, options: Mapping[str, Any]) -> Self:
         """Return a copy with some fields changed."""
         if unknown := options.keys() - self.settings.keys():

@@ -14,6 +14,7 @@ from ..files import replacing
 
 FORMAT_VERSION = 1
 RECORD_KEY = "framesift_lfs"
+CHECKPOINT_NAME = "lfs.safetensors"
 
 
 @dataclass(frozen=True, kw_only=True)

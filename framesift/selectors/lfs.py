@@ -8,18 +8,18 @@ from pathlib import Path
 import numpy as np
 
 from ..analysis import Video
-from ..backbones import SIGLIP
+from ..backbones import SIGLIP, model_of
 from ..files import ASSETS
 from .base import Choice, Curve, Pick, Sampler
-from .checkpoint import Checkpoint
+from .checkpoint import CHECKPOINT_NAME, Checkpoint
 from .scores import Scores, candidate_frames, top
 
-SHIPPED = ASSETS / "lfs.safetensors"
+SHIPPED = ASSETS / CHECKPOINT_NAME
 
 
 @dataclass(frozen=True, kw_only=True)
 class LFS(Sampler):
-    """`checkpoint` is a file from `framesift train-lfs`. Without one, the shipped weights serve."""
+    """`checkpoint` is a file or folder from `framesift train-lfs`. The default is shipped."""
 
     name = "lfs"
     title = "LFS"
@@ -45,7 +45,8 @@ class LFS(Sampler):
 
     @property
     def file(self) -> Path:
-        return Path(self.checkpoint or SHIPPED)
+        path = Path(self.checkpoint or SHIPPED)
+        return path / CHECKPOINT_NAME if path.is_dir() else path
 
     def frames_to_embed(self, video: Video, k: int) -> int:
         return len(candidate_frames(video.timeline, k, self._open().design.fps))
@@ -55,7 +56,13 @@ class LFS(Sampler):
 
         checkpoint = self._open()
         frames = candidate_frames(video.timeline, k, checkpoint.design.fps)
-        scores = importance(checkpoint, video.features(self.backbone, frames))
+        features = video.features(self.backbone, frames)
+        if features.shape[1] != checkpoint.design.features:
+            raise ValueError(
+                f"{self.file.name} was trained on other weights than {model_of(self.backbone)}: "
+                f"it takes {checkpoint.design.features} features, and they give {features.shape[1]}"
+            )
+        scores = importance(checkpoint, features)
         if checkpoint.design.stratified:
             picks = [
                 Pick(int(frames[place]), f"most important in stretch {number}", "important")

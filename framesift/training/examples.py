@@ -49,15 +49,18 @@ def find_sources(folder: Path) -> list[Source]:
         raise ValueError(f"{folder} must be a folder of two videos or more; it has {len(paths)}")
     for path in paths:
         Video(path)
-    return [Source(path.relative_to(folder).as_posix(), path, _caption_of(path)) for path in paths]
+    texts = {str(file).casefold(): file for file in folder.rglob("*.[tT][xX][tT]")}
+    return [Source(p.relative_to(folder).as_posix(), p, _caption_of(p, texts)) for p in paths]
 
 
-def _caption_of(video: Path) -> str | None:
-    file = video.with_suffix(".txt")
+def _caption_of(video: Path, texts: dict[str, Path]) -> str | None:
+    """Read walk.txt or walk.mp4.txt. Letter case counts only where two files differ by it."""
+    names = video.with_suffix(".txt"), Path(f"{video}.txt")
+    candidates = *names, *(texts.get(str(name).casefold()) for name in names)
+    if (file := next((each for each in candidates if each and each.is_file()), None)) is None:
+        return None
     try:
         return " ".join(file.read_text(encoding="utf-8-sig").split()) or None
-    except FileNotFoundError:
-        return None
     except UnicodeDecodeError as error:
         raise ValueError(f"{file} is not UTF-8 text; save it as UTF-8") from error
 

@@ -12,9 +12,10 @@ from typing import Any
 
 import torch
 
+from ..backbones import model_of
 from ..files import replacing
 from ..progress import report
-from ..selectors.checkpoint import Checkpoint, Design
+from ..selectors.checkpoint import CHECKPOINT_NAME, Checkpoint, Design
 from ..selectors.tsnet import TSNet
 from ..vlm import load_model
 from .captioner import Captioner
@@ -23,7 +24,7 @@ from .frozen import keeping_embedder
 from .objective import objective, validation_loss
 from .settings import Settings
 
-CHECKPOINT_NAME, STATE_NAME = "lfs.safetensors", "state.pt"
+STATE_NAME = "state.pt"
 FEATURES_NAME, CAPTIONS_NAME = "features", "model-written-captions"
 
 
@@ -49,6 +50,7 @@ def train(
     digest = hashlib.sha256(" ".join(source.key for source in sources).encode()).hexdigest()
     plan = {
         **asdict(settings),
+        "backbone_weights": model_of(settings.backbone),
         "captioner": captioner.name,
         "max_pixels": captioner.max_pixels,
         "videos": digest,

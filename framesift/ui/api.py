@@ -15,7 +15,7 @@ from .answers import answer
 from .clip import Clip, open_clip
 from .forms import uploaded
 from .jobs import Job
-from .settings import asked, require_listed
+from .settings import require_listed
 from .visits import Visits
 
 CALLS_AT_ONCE = 100  # of each endpoint: so many that memory runs short first, and none has to wait
@@ -64,8 +64,7 @@ def add_endpoints(visits: Visits) -> None:
 
 def _select(visits: Visits, video: str, name: str, k: int, query: str) -> Reply:
     sampler = _sampler(name).with_options({"query": query} if query else {})
-    if sampler.needs_query:
-        raise ValueError(f"{name} needs a query")
+    sampler.require_query()  # at once, not after a long scan
     with _picking(visits, video, sampler, k, query) as (_, picks):
         return picks.to_dict()
 
@@ -76,7 +75,7 @@ def _ask(visits: Visits, video: str, question: str, name: str, k: int, model_nam
     if model_name:
         require_listed("model", model_name, visits.runtime.model_names)
     start = time.perf_counter()
-    with _picking(visits, video, asked(_sampler(name), question), k, question) as (clip, picks):
+    with _picking(visits, video, _sampler(name).asked(question), k, question) as (clip, picks):
         model = visits.runtime.model(model_name)
         *_, reply = answer(clip, [picks], question, visits.runtime, model)
     return {

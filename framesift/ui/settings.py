@@ -51,12 +51,7 @@ class Settings:
         shared: dict[str, Any] = {}
         if sampler.backbone_name and sampler.accepts_backbone(self.backbone):
             shared["backbone"] = self.backbone
-        return asked(sampler.with_options({**shared, **spec.options}), self.question)
-
-
-def asked(sampler: Sampler, question: str) -> Sampler:
-    """Give the question to a sampler whose query is blank."""
-    return sampler.with_options({"query": question.strip()}) if sampler.needs_query else sampler
+        return sampler.with_options({**shared, **spec.options}).asked(self.question)
 
 
 def require_listed(name: str, value: object, listed: Collection[str]) -> None:

@@ -6,7 +6,7 @@ import threading
 from typing import TYPE_CHECKING
 
 from ..environment import whole_setting
-from ..prompt import MAX_PIXELS
+from ..prompt import LEAST_PIXELS, MAX_PIXELS
 
 if TYPE_CHECKING:
     from .client import Server
@@ -109,7 +109,7 @@ def _server() -> "Server | None":
 
 
 def _max_pixels() -> int:
-    return whole_setting("FRAMESIFT_MAX_PIXELS", MAX_PIXELS, minimum=64 * 64)
+    return whole_setting("FRAMESIFT_MAX_PIXELS", MAX_PIXELS, minimum=LEAST_PIXELS)
 
 
 @functools.cache  # loading the default takes memory, which must not change the default

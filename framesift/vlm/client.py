@@ -13,7 +13,7 @@ from typing import Any
 
 import openai
 
-from ..errors import ModelError
+from ..errors import ModelError, ServerUnusableError
 
 CONNECT_SECONDS = 5
 RETRIES = 2
@@ -73,7 +73,8 @@ class Server:
         except ModelError:
             raise
         except Exception as error:  # a reply of the wrong shape raises any kind
-            raise ModelError(f"The chat server {self._explain(error)}") from None
+            kind = ServerUnusableError if _is_unusable(error) else ModelError
+            raise kind(f"The chat server {self._explain(error)}") from None
 
     async def only_model(self) -> str:
         """Return the name of the one model that the server has."""
@@ -100,6 +101,11 @@ class Server:
         words = words.replace(self.key, "[key]") if self.key else words
         logger.warning("The chat server failed with %s: %.500r", type(error).__name__, words)
         return f"failed{f' with status {status}' if status else ''}. framesift's log has the cause."
+
+
+def _is_unusable(error: Exception) -> bool:
+    is_down = type(error) is openai.APIConnectionError  # a time-out may be one long request's
+    return is_down or getattr(error, "status_code", 0) in (401, 403, 404)
 
 
 @dataclass(frozen=True)

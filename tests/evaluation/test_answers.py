@@ -5,6 +5,7 @@ import pytest
 
 from framesift import ModelError
 from framesift.cli import evaluating, main
+from framesift.errors import ServerUnusableError
 from framesift.evaluation import Examiner, Plan, Run, Scores, choices, evaluate, read_items
 from framesift.evaluation.choices import chosen_letter
 from framesift.evaluation.judging import events_in, grade_of, verdict_of
@@ -42,6 +43,8 @@ def scores_of(data, examiner, samplers=(Sift(), Uniform())):  # noqa: B008
         ("B", ["Sea lion", "A sea lion swims by.", "B. Option A is wrong.", '{"answer": "B"}']),
         ("B", ["A lion is absent.\nAnswer: B", "A. no\nB. yes\nThe answer is B", "B sea lion"]),
         ("B", ["A is wrong; the answer is B.", "The best option is B.", "B, I see it swim"]),
+        ("B", ["The answer is **B**.\n\nReason:\n- **A. lion**: no", "B\n- A. no\n- C. no"]),
+        ("B", ["The best option is B.\nA is a cat", "B. The first choice, A, is dry"]),
         ("A", ["A", "A because of its mane", "It is a lion.", "Answer: A lion"]),
         ("C", ["The answer is a dog.", "A dog runs.", "Answer: A dog"]),
         (None, ["", "A bird flies.", "I cannot tell.", "E", "A or B", "A, B or C", "Lions, dogs"]),
@@ -157,6 +160,31 @@ def test_a_failed_answer_is_named_and_tried_again(tmp_path):
     errors = [[r.get("error") for r in evaluate(items, plan, tmp_path / "out")] for _ in range(2)]
     assert errors == [[None, "hevc.mp4: too many frames", None], [None] * 3]
     assert len(model.requests) == 4
+
+
+def test_a_server_that_stays_unusable_ends_the_run_which_another_model_may_then_take(tmp_path):
+    def refuse(request):
+        raise ServerUnusableError("The chat server has no such model.")
+
+    items = read_items(write_data(tmp_path, questions=[CHOICE]))
+    items += [replace(item, group="again") for item in items]
+    plan = Plan([Uniform()], [Budget(k=2)], examiner=Examiner(wrong := Scripted(refuse, "typo")))
+    with pytest.raises(ModelError, match="no such model"):
+        evaluate(items, plan, tmp_path / "out")
+    assert len(wrong.requests) == 3
+
+    records = evaluate(items, replace(plan, examiner=Examiner(Scripted(witness))), tmp_path / "out")
+    assert [record.get("error") for record in records] == [None] * 6
+
+
+def test_results_without_their_settings_are_neither_adopted_nor_overwritten(tmp_path):
+    data = write_data(tmp_path, questions=[CHOICE])
+    scores_of(data, Examiner(Scripted(witness)), [Uniform()])
+    (tmp_path / "out/run.json").unlink()
+    stored = (tmp_path / "out/results.jsonl").read_bytes()
+    with pytest.raises(ValueError, match=r"results\.jsonl has no run\.json"):
+        scores_of(data, Examiner(Scripted(witness, name="other")), [Uniform()])
+    assert [file.read_bytes() for file in (tmp_path / "out").iterdir()] == [stored]
 
 
 def test_the_model_judge_prompt_and_pixel_cap_are_settings(tmp_path, monkeypatch):

@@ -55,6 +55,11 @@ def test_data_as_people_save_it(name, text, read, tmp_path):
     assert read(name, text) == [Item("é.mp4", tmp_path / "é.mp4", events, questions=QUESTIONS)]
 
 
+def test_a_long_cell_and_a_column_that_names_the_event_are_ordinary(read):
+    items = read("a.csv", f"video,event,start,end,notes\na,{'x' * 200_000},1,2,\nb,none,,,calm\n")
+    assert [item.events for item in items] == [((1, 2),), ()]
+
+
 def test_rows_with_other_queries_stay_apart(read):
     items = read("a.csv", 'video,query,events\na,cat,"[[1, 2]]"\na,dog,"[[3, 4]]"\n')
     assert [(item.query, item.events) for item in items] == [("cat", ((1, 2),)), ("dog", ((3, 4),))]
@@ -98,6 +103,10 @@ def test_every_bad_row_and_missing_video_is_named_at_once(read):
         ("a.csv", "video,caption event\na,Rain falls.", 'no "caption"'),
         ("a.csv", "video;start;end\na;0,5;1.200", "1.200 may hold decimals or thousands"),
         ("a.csv", "video,start,end\n", "no rows"),
+        ("a.csv", SHEET.replace("start,end", "Start time,End time"), 'rename "start_time"'),
+        ("a.jsonl", LINES.replace("events", "event"), 'rename "event"'),
+        ("a.csv", SHEET.replace("option a,option b", "option 1,option 2"), 'rename "option_1"'),
+        ("a.csv", SHEET.replace("option ", "answer "), 'rename "answer_a"'),
         ("a.json", LINES * 2, "must end in .jsonl"),
     ],
 )

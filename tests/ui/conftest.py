@@ -4,10 +4,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from framesift.ui import launch
-from tests.ui.browsing import DESKTOP, launch_chromium
+from tests.ui.browsing import DESKTOP, PATIENCE_MS, launch_chromium
 from tests.ui.scripted import ScriptedRuntime
-
-PATIENCE_MS = 120_000  # a limit for a loaded machine, never a measure of speed
 
 
 @pytest.fixture(scope="package")

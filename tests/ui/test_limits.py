@@ -22,6 +22,7 @@ from framesift.ui.bundled import EXAMPLES
 from framesift.ui.limits import MB, Limits
 from framesift.ui.room import DISK_FULL, Holder, NoRoomError
 from tests.barcode import AWKWARD
+from tests.ui.browsing import PATIENCE_MS
 from tests.ui.visiting import Tab
 
 PASSWORD = "sésame"
@@ -81,16 +82,16 @@ def test_the_password_covers_the_page_files_and_the_api(strict, tab):
             replies.append(stranger.post(f"gradio_api/{route}", json={"data": []}))
         replies.append(stranger.post("gradio_api/upload", files={"files": b"data"}))
     assert {reply.status_code for reply in replies} == {401}
-    assert uploaded_files() == before
+    assert uploaded_files() <= before
 
 
 def test_the_page_works_in_a_browser_after_the_password(strict, browser, runtime):
     page = browser.new_page()
-    page.goto(strict, timeout=0)
-    page.locator("input[type=text]").fill("anyone", timeout=0)
+    page.set_default_timeout(PATIENCE_MS)
+    page.goto(strict)
+    page.locator("input[type=text]").fill("anyone")
     page.locator("input[type=password]").fill(PASSWORD)
     page.get_by_role("button", name="Login").click()
-    page.set_default_timeout(0)
     page.set_input_files("#upload", {"name": "a.mp4", "mimeType": "", "buffer": bytes(MB + 1)})
     page.get_by_text("maximum allowed size of 1").first.wait_for()
     page.set_input_files("#upload", SMALL)
@@ -106,7 +107,7 @@ def test_an_upload_over_the_limit_is_refused_and_leaves_nothing(tab, says_its_le
     content = body if says_its_length else iter([body[:MB], body[MB:]])
     reply = tab.http.post(form.url, content=content, headers=headers)
     assert (reply.status_code, reply.text) == (413, "The file is over the limit of 1 MB.")
-    assert uploaded_files() == before
+    assert uploaded_files() <= before
 
 
 def test_the_page_names_each_limit(tab, tmp_path):

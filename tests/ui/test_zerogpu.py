@@ -23,7 +23,7 @@ from framesift.ui.zerogpu import BATCH_BYTES, declared_seconds
 from framesift.vlm import MAX_NEW_TOKENS
 from framesift.vlm.door import Job
 from tests.barcode import AWKWARD
-from tests.ui.browsing import open_example, press, row, upload
+from tests.ui.browsing import PATIENCE_MS, open_example, press, row, upload
 from tests.ui.space import Scheduler, settings
 from tests.vlm.tiny import save_tiny_model
 
@@ -78,6 +78,7 @@ def space(running_space):
 @pytest.fixture
 def page(browser, space):
     with browser.new_context(extra_http_headers=token("browser")) as context:
+        context.set_default_timeout(PATIENCE_MS)
         page = context.new_page()
         page.goto(space.page)
         page.select_option("#backbone", "resnet18")

@@ -5,6 +5,8 @@ import select
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+PATIENCE_SECONDS = 120  # a limit for a loaded machine, never a measure of speed
+
 
 class ChatServer(ThreadingHTTPServer):
     """Answers "N frames: QUESTION". A word costs a token, a time six, and an image 64."""
@@ -68,5 +70,5 @@ class Handler(BaseHTTPRequestHandler):
         self.wfile.write(f"data: {json.dumps(body)}\n\n".encode())
 
     def fall_silent(self):
-        if select.select([self.connection], [], [], 30)[0]:
+        if select.select([self.connection], [], [], PATIENCE_SECONDS)[0]:
             self.server.hung_up.set()

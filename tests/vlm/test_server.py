@@ -13,10 +13,11 @@ import pytest
 import framesift
 from framesift import ModelError
 from framesift.cli import answering, main
+from framesift.errors import ServerUnusableError
 from framesift.vlm import catalog, client, default_model_name, load_model
 from tests.barcode import AWKWARD
 
-from .chat_server import ChatServer, Handler
+from .chat_server import PATIENCE_SECONDS, ChatServer, Handler
 from .helpers import answers_to, request_for
 
 KEY = "sk-secret-0123456789"
@@ -105,7 +106,7 @@ def test_requests_go_side_by_side_up_to_the_limit_and_keep_their_order(server, m
     monkeypatch.setenv("FRAMESIFT_SERVER_REQUESTS", "3")
     arrived = []
     together = threading.Barrier(3, lambda: time.sleep(0.2) or arrived.append(len(server.bodies)))
-    server.script = [lambda handler: (together.wait(20), handler.answer())] * 3
+    server.script = [lambda handler: (together.wait(PATIENCE_SECONDS), handler.answer())] * 3
     answers = answers_to(load_model(), *(request_for(1, 2, question=f"Q{n}") for n in range(5)))
     assert [answer.text for answer in answers] == [f"2 frames: Q{n}" for n in range(5)]
     assert arrived == [3]
@@ -124,7 +125,7 @@ def test_closing_hangs_up_on_a_silent_server(server, said):
     with closing(load_model().stream([request_for(1, 2)])) as stream:
         progress = next(p for p in stream if server.bodies and p.answers[0].text == said)
     assert (progress.frames_read, progress.frames_total) == (2 if said else 0, 2)
-    assert server.hung_up.wait(5)
+    assert server.hung_up.wait(PATIENCE_SECONDS)
     assert not any(t.name.startswith("framesift-chat") for t in threading.enumerate())
 
 
@@ -146,6 +147,8 @@ def test_a_dead_server_is_one_clear_line(monkeypatch, capsys):
         deaf.bind(("127.0.0.1", 0))
         monkeypatch.setenv("FRAMESIFT_SERVER_URL", "http://{}:{}/v1".format(*deaf.getsockname()))
         assert "cannot be reached" in failure()
+        with pytest.raises(ServerUnusableError):
+            answers_to(load_model("named"), request_for(1))
         assert main(["caption", CLIP]) == 1
     [line] = capsys.readouterr().err.splitlines()
     assert "cannot be reached" in line
@@ -200,7 +203,7 @@ def test_other_failures_are_explained(server, reply, advice):
 def test_one_failure_ends_the_rest_of_its_batch(server):
     server.script = [Handler.fall_silent, lambda handler: handler.reply(413, {})]
     assert "so large a request" in failure(request_for(1), request_for(2))
-    assert server.hung_up.wait(5)
+    assert server.hung_up.wait(PATIENCE_SECONDS)
 
 
 @pytest.mark.parametrize("image_tokens", [16, 64, 768])

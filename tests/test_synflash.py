@@ -15,7 +15,7 @@ from framesift.evaluation.metrics import events_hit
 from framesift.synflash import KINDS, PATTERNS, Library, build_benchmark, hide, scenes
 from framesift.synflash.hiding import Insert, composite, open_picture
 from framesift.synflash.library import label_of
-from framesift.synflash.patterns import Content
+from framesift.synflash.patterns import Content, font_for
 from framesift.synflash.questions import temporal_ordering
 from framesift.video import Timeline, VideoFile, write_h264
 
@@ -145,6 +145,13 @@ def test_hiding_never_overwrites_the_original(tmp_path):
         hide(path, picture=CAT, out=path, at_seconds=1)
     with pytest.raises(ValueError, match=r"hevc\.mp4 cannot be read as a picture"):
         hide(path, picture=path, out=tmp_path / "out.mp4", at_seconds=1)
+
+
+def test_words_are_drawn_in_their_own_letters_or_refused():
+    shapes = {bytes(font_for(letter, 20).getmask(letter)) for letter in "üßЖλ"}
+    assert len(shapes) == 4
+    with pytest.raises(ValueError, match="cannot hold '你'"):
+        font_for("Grüße 你好", 20)
 
 
 def test_a_16_bit_picture_keeps_its_levels(tmp_path):

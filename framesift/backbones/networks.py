@@ -5,7 +5,7 @@ import pickle
 import threading
 from functools import cache
 
-from huggingface_hub.errors import HFValidationError
+from huggingface_hub.errors import HFValidationError, LocalEntryNotFoundError
 
 from ..errors import ModelError
 from .catalogue import LONGCLIP, NETWORKS, TRANSNET, model_of, weights_setting
@@ -42,6 +42,8 @@ def _load(name: str) -> Encoder | TransNet:
         encoder = load_longclip(model) if name == LONGCLIP else load_by_name(model)
     except LOADING_ERRORS as error:
         cause = str(error).strip().partition("\n")[0]
+        if isinstance(error, LocalEntryNotFoundError):  # whose words blame the reader's connection
+            cause = "the connection to the Hugging Face Hub failed or was refused"
         raise ModelError(f"{model} could not be loaded ({cause}). {_remedy(name)}") from error
     if listed := NETWORKS.get(name):
         encoder.size = listed.size

@@ -17,7 +17,7 @@ class AKS(Sampler):
     title = "AKS"
     description = (
         "Takes the frames most like the question, and spreads out where none stands out. "
-        "It looks at one frame a second, so it misses what is briefer."
+        "It looks at one frame a second, so it catches what is briefer only by luck."
     )
     source = "Tang et al., Adaptive Keyframe Sampling for Long Video Understanding, CVPR 2025"
 

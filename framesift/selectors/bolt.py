@@ -16,7 +16,7 @@ class Bolt(Sampler):
     title = "BOLT"
     description = (
         "Packs its frames closest where the video is most like the question. "
-        "It looks at one frame a second, so it misses what is briefer."
+        "It looks at one frame a second, so it catches what is briefer only by luck."
     )
     source = "Liu et al., BOLT, CVPR 2025"
 

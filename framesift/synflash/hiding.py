@@ -9,7 +9,7 @@ from pathlib import Path
 from PIL import Image, ImageOps
 
 from ..analysis import Box, Video
-from ..video import Pixels, Size, VideoFile, write_h264
+from ..video import Pixels, Size, Timeline, VideoFile, write_h264
 from .patterns import PATTERNS, Content, Effect, Rect, add_border, inside_border
 
 CLEAR_SHARE = 0.8
@@ -91,6 +91,16 @@ def open_picture(picture: str | os.PathLike[str] | Image.Image) -> Image.Image:
     return Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright).convert("RGB")
 
 
+def insert_span(timeline: Timeline, at_seconds: float, frames: int) -> range:
+    """Return the frames that `hide` would paint."""
+    if not 1 <= frames <= len(timeline):
+        raise ValueError(f"frames must be from 1 to {len(timeline)}, got {frames!r}")
+    if not 0 <= at_seconds <= timeline.duration:
+        raise ValueError(f"at_seconds must be from 0 to {timeline.duration:g}, got {at_seconds!r}")
+    first = min(int(timeline.frame_at(at_seconds)), len(timeline) - frames)
+    return range(first, first + frames)
+
+
 def hide(
     video: str | os.PathLike[str] | Video,
     *,
@@ -113,13 +123,8 @@ def hide(
     source, timeline, size = video.source, video.timeline, video.header.size
     if isinstance(source, VideoFile) and Path(out).exists() and source.path.samefile(out):
         raise ValueError(f"out must not be the video itself, got {str(out)!r}")
-    if not 1 <= frames <= len(timeline):
-        raise ValueError(f"frames must be from 1 to {len(timeline)}, got {frames!r}")
-    if not 0 <= at_seconds <= timeline.duration:
-        raise ValueError(f"at_seconds must be from 0 to {timeline.duration:g}, got {at_seconds!r}")
 
-    first = min(int(timeline.frame_at(at_seconds)), len(timeline) - frames)
-    span = range(first, first + frames)
+    span = insert_span(timeline, at_seconds, frames)
     insert = Insert.plan(pattern, content, span, (0, 0, *size), random.Random(seed))
     pictures = (frame.pixels(size) for frame in source.frames())
     write_h264(out, composite(pictures, [insert], str(seed)), timeline, size=size, crf=20)

@@ -103,7 +103,7 @@ def inset(
 
 def text(content: Content, size: Size, frames: int, rng: random.Random) -> Effect:
     """One line, 5 to 7% of the height, with a thin dark edge as subtitles have."""
-    font = ImageFont.load_default(max(4, round(rng.uniform(0.05, 0.07) * size[1])))
+    font = font_for(content.words, max(4, round(rng.uniform(0.05, 0.07) * size[1])))
     edge = size[1] / 360
     left, top, right, bottom = map(math.ceil, font.getbbox(content.words, stroke_width=edge))
     line = Image.new("RGBA", (max(1, right - left), max(1, bottom - top)))
@@ -113,6 +113,18 @@ def text(content: Content, size: Size, frames: int, rng: random.Random) -> Effec
     )
     line.thumbnail(size)
     return overlay(line, size, frames, rng)
+
+
+def font_for(words: str, pixels: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    """Pillow's own font has only ASCII. Matplotlib's has most alphabets, but no Chinese."""
+    if words.isascii():
+        return ImageFont.load_default(pixels)
+    from matplotlib.font_manager import findfont, get_font
+
+    file = findfont("DejaVu Sans")
+    if lacking := [letter for letter in words if not get_font(file).get_char_index(ord(letter))]:
+        raise ValueError(f"words cannot hold {lacking[0]!r}, which the font lacks")
+    return ImageFont.truetype(file, pixels)
 
 
 def overlay(

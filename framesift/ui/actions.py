@@ -8,6 +8,7 @@ from typing import Any
 from ..selection import Budget
 from ..selectors import SAMPLERS
 from ..synflash import hide
+from ..synflash.hiding import insert_span
 from ..vlm import CAPTION_PROMPTS
 from .answers import Asking
 from .bundled import EXAMPLES, PICTURES
@@ -109,6 +110,8 @@ def hide_flash(visit: Visit, form: Form) -> None:
 
     def work(scratch: Path) -> None:
         original.wait_until_read()
+        if any(map(original.is_hidden, insert_span(original.video.timeline, at_seconds, frames))):
+            raise ValueError("This video already has a flash there. Choose another time.")
         visit.room.take_disk(original.work // FLASH_PIXELS_A_BYTE)
         out = scratch / f"{original.path.stem}-flash.mp4"
         with REWRITING.timing(original.work):
@@ -255,11 +258,12 @@ def stop_asking(visit: Visit, _: Form) -> None:
 
 @action
 def show_flash(visit: Visit, form: Form) -> None:
-    if not _clip(visit).is_read:
+    if not (clip := _clip(visit)).is_read:
         raise ValueError("A flash can be hidden once the video has been read.")
-    duration = _clip(visit).video.timeline.duration
-    playhead = form.number("playhead")
-    visit.open_dialog("flash", seconds=playhead if 0 < playhead < duration else duration / 3)
+    timeline, seconds = clip.video.timeline, form.number("playhead")
+    if not 0 < seconds < timeline.duration or clip.is_hidden(int(timeline.frame_at(seconds))):
+        seconds = timeline.duration / 3
+    visit.open_dialog("flash", seconds=seconds)
 
 
 @action

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
-from ..errors import FramesiftError
+from ..errors import FramesiftError, VideoError
 from ..progress import WAIT_REPORT_SECONDS, report, reporting_to
 from .room import DISK_FULL
 
@@ -40,6 +40,7 @@ class Job(Generic[Result]):
     def __init__(self, work: Callable[[], Result]) -> None:
         self.result: Result | None = None
         self.error = ""
+        self.is_worth_retrying = True
         self.progress = Progress()
         self._first_step: tuple[float, int] | None = None
         self._stopped = False
@@ -77,6 +78,7 @@ class Job(Generic[Result]):
         except Stopped:
             self._stopped = True
         except Exception as error:
+            self.is_worth_retrying = not isinstance(error, VideoError | ValueError)
             self.error = explain(error)
         finally:
             _unended.discard(self)

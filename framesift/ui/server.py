@@ -73,7 +73,7 @@ def launch(
         inbrowser=open_browser,
         prevent_thread_lock=True,
         auth=partial(_admits, password) if password else None,
-        auth_message="Give any name, and the password.",
+        auth_message="Type any name (it cannot be blank), and the password.",
         app_kwargs={"middleware": [Middleware(Gate, room=visits.room, served=served)]},
         allowed_paths=[str(folder) for folder in served],
         max_file_size=limits.upload_mb * MB,

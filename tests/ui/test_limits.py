@@ -94,6 +94,8 @@ def test_the_page_works_in_a_browser_after_the_password(strict, browser, runtime
     page.get_by_role("button", name="Login").click()
     page.set_input_files("#upload", {"name": "a.mp4", "mimeType": "", "buffer": bytes(MB + 1)})
     page.get_by_text("maximum allowed size of 1").first.wait_for()
+    page.click("[data-example=meadow]")
+    page.wait_for_selector(".status:empty", state="attached")
     page.set_input_files("#upload", SMALL)
     page.wait_for_function("document.querySelector('.frames img')?.naturalWidth")
     page.close()

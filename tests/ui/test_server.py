@@ -139,7 +139,7 @@ def test_the_benchmark_tab_says_whose_figures_are_whose(tmp_path, monkeypatch):
     plots = [{**plot, "kind": kind} for kind in ("line", "bar")]
     bundled.RESULTS.write_text(json.dumps({"tables": [table], "plots": plots}))
     html = views.render_shell(Limits())
-    assert "<td>A paper</td><td>9%</td>" in html
+    assert ">A paper</td><td>9%</td>" in html
     assert html.count("</i>Theirs (A paper)") == 2
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 import shutil
 
 import pytest
@@ -19,6 +20,11 @@ PLAYERS_PICTURE = """async (video) => {
     const canvas = Object.assign(document.createElement("canvas"), size);
     canvas.getContext("2d").drawImage(video, 0, 0);
     return canvas.toDataURL().split(",")[1];
+}"""
+DROP_ON_BODY = """(bytes) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([new Uint8Array(bytes)], "dropped.mp4"));
+    document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}));
 }"""
 
 
@@ -84,7 +90,7 @@ def test_a_bad_file_is_explained_and_the_page_carries_on(page, name, cause):
     upload(page, AWKWARD / name)
     expect(page.get_by_role("alert")).to_contain_text(f"{name}: ")
     assert cause in page.get_by_role("alert").inner_text().removeprefix(name)
-    expect(page.locator(".row")).to_have_count(0)
+    expect(page.locator(".row, [data-action=read_again]")).to_have_count(0)
 
     upload(page, AWKWARD / "single_frame.mp4")
     expect(page.locator(".frames img")).to_have_count(3)
@@ -120,6 +126,24 @@ def test_a_hidden_flash_is_marked_judged_saved_and_undone(page, tmp_path):
     settle(page)
     expect(page.locator(".file b")).to_have_text("montage.mp4")
     expect(page.locator(".verdict, .flash")).to_have_count(0)
+
+
+def test_a_flash_is_never_hidden_over_another(page):
+    open_example(page, "meadow")
+    wait_for_player(page)
+    page.click(".flag")
+    press(page, "Hide a flash…")
+    expect(page.get_by_label("At, in seconds")).to_have_value(re.compile(r"^3\."))
+    page.get_by_label("At, in seconds").fill("6.45")
+    press(page, "Hide it and compare")
+    expect(page.locator("dialog").get_by_role("alert")).to_contain_text("already has a flash")
+
+
+def test_a_file_dropped_anywhere_is_opened(page):
+    page.get_by_role("tab", name="About").click()
+    page.evaluate(DROP_ON_BODY, list((AWKWARD / "single_frame.mp4").read_bytes()))
+    expect(page.locator(".file")).to_contain_text("1 frame ·")
+    expect(row(page, "sift")).to_be_visible()
 
 
 def test_markup_in_a_name_a_question_and_an_answer_is_only_text(page, runtime, tmp_path):

@@ -19,6 +19,7 @@ export async function start(root, gradio) {
   let latestOpening = 0;
 
   async function send(action, element, entries = []) {
+    page.say("", "failed upload");
     const opening = action.startsWith("open_") && ++latestOpening;
     const fields = { ...inheritedData(element), playhead: player.seconds() };
     for (const [name, value] of entries) {
@@ -80,7 +81,7 @@ class Page {
       this.say("", "upload");
       return path;
     } catch (error) {
-      this.say(`${file.name} could not be uploaded: ${error.message}`, "upload");
+      this.say(`${file.name} could not be uploaded: ${error.message}`, "failed upload");
     }
   }
 }
@@ -142,12 +143,16 @@ function connectTabs(root, onOpen) {
 }
 
 function connectDrops(root, onFile) {
-  const compare = root.querySelector("#compare");
   // A frame that is dragged by a slip would be dropped as an upload.
-  compare.addEventListener("dragstart", (event) => event.preventDefault());
-  compare.addEventListener("dragover", (event) => event.preventDefault());
-  compare.addEventListener("drop", (event) => {
+  root.querySelector("#compare").addEventListener("dragstart", (event) => event.preventDefault());
+  // Wherever a file lands, as the browser would leave the page to show it.
+  document.addEventListener("dragover", (event) => event.preventDefault());
+  document.addEventListener("drop", (event) => {
+    const [file] = event.dataTransfer.files;
+    if (!file || event.target.matches("[type=file]")) return;
     event.preventDefault();
-    if (event.dataTransfer.files.length) onFile(event.dataTransfer.files[0]);
+    if (root.querySelector("dialog").open) return;
+    root.querySelector("[aria-controls=compare]").click();
+    onFile(file);
   });
 }

@@ -7,7 +7,6 @@ Needs Linux, the ffmpeg command, and ResNet-18, SigLIP and the model downloaded 
 
 import argparse
 import http.client
-import math
 import socket
 import subprocess
 import sys
@@ -24,7 +23,6 @@ from PIL import Image
 from benchmarks.serving import SAMPLE_SECONDS, print_verdicts, running_app, sampling, stopwatch
 from framesift.ui.bundled import EXAMPLES
 from framesift.ui.limits import MB, Limits
-from framesift.ui.metering import PASS_BYTES, PASS_BYTES_A_PIXEL
 from framesift.ui.room import DISK_FULL
 from tests.barcode import AWKWARD
 from tests.ui.visiting import Tab
@@ -177,14 +175,10 @@ def stopping(folder, _):
 
 
 def large(folder, is_short):
-    """Four times the length may take five times as long, and 4 kB more for each frame.
-
-    The allocator may also have kept one decoder's memory from the shorter video.
-    """
+    """Four times the length may take five times as long, and 4 kB more for each frame."""
     rows = []
     for size, length in ("320x180", 240 if is_short else 3600), (UHD, 20):
-        pixels = math.prod(map(int, size.split("x")))
-        spare_bytes = length * 30 * 4096 + PASS_BYTES + pixels * PASS_BYTES_A_PIXEL
+        spare_bytes = length * 30 * 4096
         with running_app() as app, ready_tab(app) as tab:
             idle, allowed = app.megabytes(), None
             for seconds in length // 4, length:

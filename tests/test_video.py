@@ -155,15 +155,18 @@ def test_a_file_that_was_replaced_gives_no_wrong_frame(tmp_path):
         picks.images()
 
 
-@pytest.mark.parametrize("name", ["vfr_still_gap.mp4", "odd_size.webm", "single_frame.mp4"])
-def test_written_videos_keep_frames_times_and_colours(name, tmp_path):
+@pytest.mark.parametrize("name", PLAYABLE)
+@pytest.mark.parametrize("through_rgb", [True, False])
+def test_written_videos_keep_frames_times_and_colours(name, through_rgb, tmp_path):
     source = VideoFile(AWKWARD / name)
-    pictures = (frame.pixels() for frame in source.frames())
+    pictures = (frame.pixels() if through_rgb else frame for frame in source.frames())
     write_h264(tmp_path / "out.mp4", pictures, source.timeline, size=source.header.size)
     copy = Video(tmp_path / "out.mp4")
     assert copy.timeline.edges == pytest.approx(source.timeline.edges, abs=1e-4)
     assert numbers(copy, range(len(copy.timeline))) == EXPECTED[name]["numbers"]
-    assert read_patch(copy.images([0])[0]) == pytest.approx(EXPECTED[name]["patch"], abs=6)
+    assert list(copy.header.size) == [side + side % 2 for side in source.header.size]
+    patch = read_patch(next(source.frames()).pixels())
+    assert read_patch(copy.images([0])[0]) == pytest.approx(patch, abs=6)
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):

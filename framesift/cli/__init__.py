@@ -1,6 +1,8 @@
 """The `framesift` command. Each module adds its subcommands and imports heavy code only to run."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -9,6 +11,7 @@ from . import answering, app, checking, deploying, evaluating, selecting, synfla
 from .terminal import EXPLAINED_ERRORS, complain, prepare_streams, progress_bars
 
 INTERRUPTED = 130
+OBJECTS_A_COLLECTION = 10_000  # Python starts at 700 or 2,000
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -19,6 +22,13 @@ def build_parser() -> argparse.ArgumentParser:
     for module in selecting, answering, evaluating, app, checking, deploying, synflash, training:
         module.add_commands(commands)
     return parser
+
+
+def program() -> int:
+    """Run `main` as a process of its own, which need not sift through all of torch's objects."""
+    gc.set_threshold(OBJECTS_A_COLLECTION)  # half a second of importing
+    atexit.register(gc.freeze)  # and a second of leaving
+    return main()
 
 
 def main(argv: Sequence[str] | None = None) -> int:

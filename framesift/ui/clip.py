@@ -200,8 +200,7 @@ class Clip:
         path = new_folder(self.folder) / "preview.mp4"
         size = fit_area(self.video.header.size, PREVIEW_PIXELS)
         with closing(self.video.source.frames()) as frames:
-            pictures = (frame.pixels(size) for frame in frames)
-            write_h264(path, pictures, self.video.timeline, size=size, preset="ultrafast", crf=26)
+            write_h264(path, frames, self.video.timeline, size=size, preset="ultrafast", crf=26)
         self.playable = path
 
 

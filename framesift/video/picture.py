@@ -11,7 +11,7 @@ from av.video.plane import VideoPlane
 from av.video.reformatter import Interpolation, VideoReformatter
 
 from ..errors import VideoError
-from .hdr import for_ordinary_screen
+from .hdr import HDR_TRANSFERS, for_ordinary_screen
 from .pixels import Pixels, Size
 from .sketch import Sketch, colour_size, shrink
 
@@ -57,6 +57,10 @@ class Renderer:
     def size(self, frame: av.VideoFrame) -> Size:
         width = max(1, round(frame.width * self._pixel_aspect))
         return self._orientation.turn_size((width, frame.height))
+
+    def shows_as_stored(self, frame: av.VideoFrame) -> bool:
+        """Say whether a frame needs no turning and no mapping of HDR."""
+        return self._orientation == Orientation() and frame.color_trc not in HDR_TRANSFERS
 
     def pixels(self, frame: av.VideoFrame, size: Size) -> Pixels:
         with self._converting():
@@ -118,6 +122,10 @@ class DecodedFrame:
     @property
     def size(self) -> Size:
         return self.renderer.size(self.raw)
+
+    @property
+    def is_shown_as_stored(self) -> bool:
+        return self.renderer.shows_as_stored(self.raw)
 
     def pixels(self, size: Size | None = None) -> Pixels:
         return self.renderer.pixels(self.raw, size or self.size)

@@ -7,11 +7,15 @@ from itertools import pairwise
 from pathlib import Path
 
 import av
+import numpy as np
+from av.video.frame import PictureType
 from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc, VideoReformatter
 
 from ..files import replacing
 from ..progress import report
+from .picture import DecodedFrame
 from .pixels import Pixels, Size
+from .source import Frame
 from .timeline import Timeline, usual_interval
 
 TICKS_PER_SECOND = 120_000  # a whole number of ticks a frame at 24, 25, 29.97, 30 and 60 fps
@@ -19,7 +23,7 @@ TICKS_PER_SECOND = 120_000  # a whole number of ticks a frame at 24, 25, 29.97, 
 
 def write_h264(
     path: str | os.PathLike[str],
-    pictures: Iterable[Pixels],
+    pictures: Iterable[Pixels | Frame],
     timeline: Timeline,
     *,
     size: Size,
@@ -35,7 +39,11 @@ def write_h264(
 
 
 def _encode(
-    path: Path, pictures: Iterable[Pixels], timeline: Timeline, size: Size, options: dict[str, str]
+    path: Path,
+    pictures: Iterable[Pixels | Frame],
+    timeline: Timeline,
+    size: Size,
+    options: dict[str, str],
 ) -> None:
     ticks: list[int] = []
     for seconds in timeline.edges:
@@ -59,9 +67,9 @@ def _encode(
                 packet.duration = lengths[packet.pts or 0]
                 container.mux(packet)
 
-        for done, (pixels, tick) in enumerate(zip(pictures, ticks[:-1], strict=True), 1):
+        for done, (picture, tick) in enumerate(zip(pictures, ticks[:-1], strict=True), 1):
             frame = scaler.reformat(
-                av.VideoFrame.from_numpy_buffer(pixels, "rgb24"),
+                _as_av_frame(picture, size),
                 stream.width,
                 stream.height,
                 "yuv420p",
@@ -70,6 +78,14 @@ def _encode(
                 threads=1,
             )
             frame.pts, frame.time_base = tick, encoder.time_base
+            frame.pict_type = PictureType.NONE  # or the encoder copies the source's choice
             encode(frame)
             report("Writing", done, len(timeline))
         encode(None)
+
+
+def _as_av_frame(picture: Pixels | Frame, size: Size) -> av.VideoFrame:
+    if isinstance(picture, DecodedFrame) and picture.is_shown_as_stored:
+        return picture.raw  # going through RGB would take as long as a quick encode
+    pixels = picture if isinstance(picture, np.ndarray) else picture.pixels(size)
+    return av.VideoFrame.from_numpy_buffer(pixels, "rgb24")

@@ -126,7 +126,8 @@ def hide_flash(visit: Visit, form: Form) -> None:
             )
         with visit.lock:
             announce("Opening the new video")
-            folder, hidden = new_folder(visit.folder), [*original.hidden, truth.frames]
+            hidden = sorted([*original.hidden, truth.frames], key=min)
+            folder = new_folder(visit.folder)
             path, embedder = link(out, folder / out.name), visit.runtime.embedder
             visit.show(Clip(path, folder, embedder, visit.room, hidden=hidden, original=original))
 

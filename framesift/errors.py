@@ -5,6 +5,10 @@ class FramesiftError(Exception):
     """A failure whose message is fit to show to a user."""
 
 
+class InputError(FramesiftError, ValueError):
+    """An argument, setting or data file is wrong. Any other ValueError is a fault of ours."""
+
+
 class VideoError(FramesiftError):
     """A file cannot be used as a video. The message names the file and the cause."""
 

@@ -11,6 +11,8 @@ from typing import Any
 
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
+from .errors import InputError
+
 RECORD_NAME = "selection.json"
 SHEET_CELL_PIXELS = 320
 SHEET_LABEL_PIXELS = 28
@@ -47,7 +49,7 @@ def _saved_indices(path: Path) -> list[int]:
     try:
         return [int(index) for index in json.loads(path.read_bytes())["indices"]]
     except (ValueError, KeyError, TypeError) as error:
-        raise ValueError(f"{path} is not a saved selection; choose another folder") from error
+        raise InputError(f"{path} is not a saved selection; choose another folder") from error
 
 
 def to_csv(rows: Sequence[Mapping[str, object]]) -> str:

@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 from PIL import Image
 
+from .errors import InputError
 from .video import fit_area
 
 MAX_PIXELS = 640 * 360  # 220 tokens a frame for Qwen3-VL, where 1080p would cost 2,040
@@ -33,9 +34,9 @@ def build_messages(
     and the "openai" style holds JPEG data URLs.
     """
     if style not in _IMAGE_PARTS:
-        raise ValueError(f"style must be one of {', '.join(_IMAGE_PARTS)}, not {style!r}")
+        raise InputError(f"style must be one of {', '.join(_IMAGE_PARTS)}, not {style!r}")
     if len(images) != len(times):
-        raise ValueError(f"each image needs one time, but got {len(images)} and {len(times)}")
+        raise InputError(f"each image needs one time, but got {len(images)} and {len(times)}")
 
     content: list[dict[str, Any]] = []
     for image, label in zip(images, label_times(times), strict=True):
@@ -57,7 +58,7 @@ def label_times(times: Sequence[float]) -> list[str]:
 def shrink(image: Image.Image, max_pixels: int) -> Image.Image:
     """Return the image in RGB and in its own shape, with an area of at most `max_pixels`."""
     if max_pixels < 1:
-        raise ValueError(f"max_pixels must be at least 1, not {max_pixels}")
+        raise InputError(f"max_pixels must be at least 1, not {max_pixels}")
     if image.mode != "RGB":
         image = image.convert("RGB")
     size = fit_area(image.size, max_pixels)

@@ -13,6 +13,7 @@ from PIL import Image
 
 from . import export, prompt
 from .analysis import Video
+from .errors import InputError
 from .selectors import Curve, Event, Pick, Sampler, configure
 from .video import Timeline
 
@@ -23,29 +24,36 @@ FORMAT_VERSION = 1
 
 @dataclass(frozen=True)
 class Budget:
-    """How many frames to pick: `k` of them, or `fps` for each second of video."""
+    """How many frames to pick: `k` of them, `fps` for each second of video, or `max_k` at most."""
 
     k: int | None = None
     fps: float | None = None
+    max_k: int | None = None
 
     def __post_init__(self) -> None:
-        k: object = self.k
-        fps: object = self.fps
-        if k is not None and fps is not None:
-            raise ValueError(f"give k or fps, not both; got k={k!r} and fps={fps!r}")
-        if k is not None and (isinstance(k, bool) or not isinstance(k, Integral) or int(k) < 1):
-            raise ValueError(f"k must be a whole number, 1 or more; got {k!r}")
-        is_rate = isinstance(fps, Real) and not isinstance(fps, bool) and 0 < float(fps) <= MAX_FPS
-        if fps is not None and not is_rate:
-            raise ValueError(f"fps must be a number above 0, up to {MAX_FPS:,}; got {fps!r}")
+        given = {name: value for name, value in asdict(self).items() if value is not None}
+        if len(given) > 1:
+            first, second, *_ = given
+            raise InputError(
+                f"give {first} or {second}, not both; "
+                f"got {first}={given[first]!r} and {second}={given[second]!r}"
+            )
+        for name, value in given.items():
+            is_number = isinstance(value, Real) and not isinstance(value, bool)
+            if name == "fps" and not (is_number and 0 < value <= MAX_FPS):
+                raise InputError(f"fps must be a number above 0, up to {MAX_FPS:,}; got {value!r}")
+            if name != "fps" and not (is_number and isinstance(value, Integral) and int(value) > 0):
+                raise InputError(f"{name} must be a whole number, 1 or more; got {value!r}")
 
     def __str__(self) -> str:
-        return f"{self.fps:g} fps" if self.fps else f"K={self.k or DEFAULT_K}"
+        if self.fps:
+            return f"{self.fps:g} fps"
+        return f"at most {self.max_k}" if self.max_k else f"K={self.k or DEFAULT_K}"
 
     def frames_for(self, seconds: float) -> int:
         """Return the budget for a video of this length."""
         if self.fps is None:
-            return int(self.k or DEFAULT_K)
+            return int(self.k or self.max_k or DEFAULT_K)
         return max(1, math.ceil(round(self.fps * seconds, 6)))  # 0.1 * 30 is 3, not 3.0000000004
 
     def frames_in(self, timeline: Timeline) -> int:
@@ -58,6 +66,7 @@ def select(
     *,
     k: int | None = None,
     fps: float | None = None,
+    max_k: int | None = None,
     sampler: str | Sampler = "sift",
     backbone: str | None = None,
     query: str | None = None,
@@ -66,13 +75,14 @@ def select(
 
     A video with fewer frames gives them all. Pass a `Video` to reuse its scan and features.
     """
-    budget = Budget(k, fps)
+    budget = Budget(k, fps, max_k)
     sampler = configure(sampler, backbone=backbone, query=query)
     sampler.require_query()
     video = video if isinstance(video, Video) else Video(video)
     if sampler.uses_scan:
         video.scan()
-    choice = sampler.choose(video, budget.frames_in(video.timeline))
+    choose = sampler.choose if max_k is None else sampler.choose_at_most
+    choice = choose(video, budget.frames_in(video.timeline))
     picks = sorted(choice.picks, key=lambda pick: pick.index)
     return Selection(video, sampler, picks, choice.shot_starts, choice.curve)
 
@@ -167,13 +177,13 @@ class Selection:
         path = Path(folder, export.RECORD_NAME)
         record = json.loads(path.read_text(encoding="utf-8"))
         if record.get("version") != FORMAT_VERSION:
-            raise ValueError(
+            raise InputError(
                 f"{path} has format version {record.get('version')!r}; "
                 f"this framesift reads version {FORMAT_VERSION}"
             )
         video = video if isinstance(video, Video) else Video(video)
         if len(video.timeline) != record["frames"]:
-            raise ValueError(
+            raise InputError(
                 f"{path} is of {record['video']}, with {record['frames']} frames; "
                 f"{video.name} has {len(video.timeline)}"
             )

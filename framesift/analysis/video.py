@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from ..backbones import HSV, TRANSNET, Embedder, Features, unit_length
+from ..errors import InputError
 from ..progress import holding, report
 from ..video import (
     NO_LIMITS,
@@ -48,7 +49,7 @@ class Video:
         elif times is not None and not isinstance(source, str | os.PathLike):
             self.source = FramesInMemory(source, times)  # type: ignore[arg-type]
         else:
-            raise ValueError("give either a path, or frames with times= in seconds")
+            raise InputError("give either a path, or frames with times= in seconds")
         self.name = self.source.name
         self.header = self.source.header
         self.embedder = embedder or Embedder()
@@ -118,7 +119,7 @@ class Video:
         """Yield each frame's number and image in display order, holding one at a time."""
         ascending = sorted(set(indices))
         if outside := [index for index in ascending if not 0 <= index < len(self.timeline)]:
-            raise ValueError(
+            raise InputError(
                 f"indices must be from 0 to {len(self.timeline) - 1}, got {outside[0]}"
             )
         with closing(self.source.frames_at(ascending)) as frames:

@@ -7,7 +7,7 @@ import torch
 from torch import nn
 
 from ..devices import fast_dtype, find_device
-from ..errors import ModelError
+from ..errors import InputError, ModelError
 from ..video import Pixels, Size
 from .vectors import Features, unit_length
 
@@ -50,5 +50,5 @@ class Encoder:
     @torch.inference_mode()
     def embed_texts(self, texts: list[str]) -> Features:
         if self.encode_texts is None:
-            raise ValueError(f"backbone must read text, as siglip does; {self.name!r} does not")
+            raise InputError(f"backbone must read text, as siglip does; {self.name!r} does not")
         return unit_length(self.encode_texts(texts).float().cpu().numpy())

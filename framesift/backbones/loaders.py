@@ -11,6 +11,7 @@ from timm.data.config import resolve_model_data_config
 from timm.layers.helpers import to_2tuple
 from torch.fx.experimental.optimization import fuse
 
+from ..errors import InputError
 from .catalogue import BACKBONES
 from .encoder import Encoder, place
 
@@ -42,7 +43,7 @@ def _open_clip_entry(model: str) -> tuple[str, str]:
 
     name, _, tag = model.partition(":")
     if not (tags := open_clip.list_pretrained_tags_by_model(name)):
-        raise ValueError(
+        raise InputError(
             f"backbone must be one of {', '.join(BACKBONES)}, a timm or open_clip model, "
             f"or a folder; got {model!r}"
         )

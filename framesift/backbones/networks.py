@@ -7,7 +7,7 @@ from functools import cache
 
 from huggingface_hub.errors import HFValidationError, LocalEntryNotFoundError
 
-from ..errors import ModelError
+from ..errors import InputError, ModelError
 from .catalogue import LONGCLIP, NETWORKS, TRANSNET, model_of, weights_setting
 from .encoder import Encoder
 from .transnet import WEIGHTS_FILE, TransNet, load_transnet
@@ -33,7 +33,7 @@ def load_network(name: str) -> Encoder | TransNet:
 @cache
 def _load(name: str) -> Encoder | TransNet:
     if (model := model_of(name)) is None:
-        raise ValueError(f"backbone {name!r} is not a network")
+        raise InputError(f"backbone {name!r} is not a network")
     try:
         if name == TRANSNET:
             return load_transnet(model)

@@ -7,6 +7,7 @@ from huggingface_hub import hf_hub_download
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ..errors import InputError
 from ..video import Pixels
 from .catalogue import NETWORKS, TRANSNET, TRANSNET_WINDOW
 from .encoder import place
@@ -60,7 +61,7 @@ class TransNet(nn.Module):
         return scores[:, length // 4 : length - length // 4].reshape(-1, 1).cpu().numpy()
 
     def embed_texts(self, texts: list[str]) -> Features:
-        raise ValueError("transnet reads no text")
+        raise InputError("transnet reads no text")
 
 
 class _Stage(nn.Module):

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext, redirect_stdout
 from typing import Any
 
-from ..errors import FramesiftError
+from ..errors import FramesiftError, InputError
 from .options import Commands
 from .terminal import say
 
@@ -61,7 +61,7 @@ def _ask_about_example(address: str) -> dict[str, Any]:
 
     space = SPACE_NAME.fullmatch(address)
     if not (space or address.startswith(("http://", "https://"))):
-        raise ValueError(f"address must be USER/NAME or start with http, got {address!r}")
+        raise InputError(f"address must be USER/NAME or start with http, got {address!r}")
     example, password = EXAMPLES[EXAMPLE], os.environ.get("FRAMESIFT_PASSWORD")
     try:
         client = Client(

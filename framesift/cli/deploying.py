@@ -4,6 +4,7 @@ import argparse
 import subprocess
 from pathlib import Path, PurePosixPath
 
+from ..errors import InputError
 from .options import Commands
 from .terminal import say
 
@@ -54,5 +55,5 @@ def tracked_paths() -> list[str]:
     )
     paths = listing.stdout.decode().split("\0")[:-1]
     if "app.py" not in paths:
-        raise ValueError("deploy needs a git clone of framesift: run `python -m framesift` in one")
+        raise InputError("deploy needs a git clone of framesift: run `python -m framesift` in one")
     return paths

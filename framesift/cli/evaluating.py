@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ..errors import InputError
 from ..evaluation import DataError, Examiner, Item, Plan, evaluate, read_items
 from ..evaluation.data import missing_videos
 from ..evaluation.layouts import LAYOUTS
@@ -106,9 +107,9 @@ def chosen_plan(arguments: argparse.Namespace) -> Plan:
 def checked_items(arguments: argparse.Namespace, plan: Plan) -> list[Item]:
     """Read the data, and refuse what cannot be run now, not after a model has loaded."""
     if arguments.limit is not None and arguments.limit < 1:
-        raise ValueError(f"limit must be 1 or more, got {arguments.limit}")
+        raise InputError(f"limit must be 1 or more, got {arguments.limit}")
     if (arguments.judge or arguments.from_caption) and not (arguments.model and arguments.judge):
-        raise ValueError("captions need both a --model to write them and a --judge to read them")
+        raise InputError("captions need both a --model to write them and a --judge to read them")
     items = read_items(*arguments.data, layout=arguments.layout, videos=arguments.videos)
     kept = set([*dict.fromkeys(item.path for item in items)][: arguments.limit])
     items = [item for item in items if item.path in kept]
@@ -116,7 +117,7 @@ def checked_items(arguments: argparse.Namespace, plan: Plan) -> list[Item]:
         raise DataError([*missing, "none of the videos was found; --videos names their folder"])
     check_queries(items, plan.samplers)
     if arguments.model and not any(item.questions or item.caption_events for item in items):
-        raise ValueError("the data has no questions or caption events for --model")
+        raise InputError("the data has no questions or caption events for --model")
     if arguments.model and not arguments.judge:
         check_without_judge(items, from_caption=False)
     return items
@@ -135,7 +136,7 @@ def samplers_named(text: str, backbones: list[str]) -> list[Sampler]:
     try:
         options = dict(map(setting, written.split(","))) if written else {}
     except argparse.ArgumentTypeError as error:
-        raise ValueError(f"sampler {text!r}: {error}") from error
+        raise InputError(f"sampler {text!r}: {error}") from error
     sampler = configure(name).with_options(options)
     if "backbone" in options:
         return [sampler]

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from ..errors import InputError
 from ..synflash import KINDS, Library, build_benchmark
 from ..synflash.benchmark import DATA_NAME
 from ..synflash.library import PARTS
@@ -47,7 +48,7 @@ def add_commands(commands: Commands) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     if arguments.count is not None and arguments.count < 1:
-        raise ValueError(f"count must be 1 or more, got {arguments.count}")
+        raise InputError(f"count must be 1 or more, got {arguments.count}")
     library = Library.from_folders(
         arguments.clips, arguments.images, captions=arguments.captions, part=arguments.part
     )

@@ -5,6 +5,7 @@ from dataclasses import fields
 from pathlib import Path
 
 from ..backbones import warm_up
+from ..errors import InputError
 from ..prompt import LEAST_PIXELS, MAX_PIXELS
 from ..selectors.checkpoint import CHECKPOINT_NAME
 from ..training.examples import find_sources
@@ -57,7 +58,7 @@ def add_commands(commands: Commands) -> None:
 def run(arguments: argparse.Namespace) -> None:
     settings = Settings(**{each.name: getattr(arguments, each.name) for each in fields(Settings)})
     if arguments.max_pixels < LEAST_PIXELS:
-        raise ValueError(f"max-pixels must be {LEAST_PIXELS} or more, got {arguments.max_pixels}")
+        raise InputError(f"max-pixels must be {LEAST_PIXELS} or more, got {arguments.max_pixels}")
     sources, out = find_sources(arguments.videos), arguments.out
     if bare := [source.path for source in sources if not source.caption]:
         complain(

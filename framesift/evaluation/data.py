@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from ..errors import InputError
 from ..synflash.benchmark import DATA_NAME
 from ..video import VIDEO_SUFFIXES, find_videos
 from .items import Item, item_of
@@ -12,7 +13,7 @@ from .layouts import LAYOUTS
 from .rows import Fields, fields_of, read_rows
 
 
-class DataError(ValueError):
+class DataError(InputError):
     """A data set cannot be used. Each of `problems` names a place and its cause."""
 
     def __init__(self, problems: list[str]) -> None:
@@ -26,7 +27,7 @@ def read_items(*data: Path, layout: str | None = None, videos: Path | None = Non
     Videos are relative to `videos`, or else to the file. A public `layout`'s may be anywhere below.
     """
     if layout is not None and layout not in LAYOUTS:
-        raise ValueError(f"layout must be one of {', '.join(LAYOUTS)}; got {layout!r}")
+        raise InputError(f"layout must be one of {', '.join(LAYOUTS)}; got {layout!r}")
     items: list[Item] = []
     problems: list[str] = []
     for path in data:
@@ -82,10 +83,10 @@ def _read_file(file: Path, layout: str | None, folder: Path, problems: list[str]
 def _check_purpose(items: list[Item], names: list[str]) -> None:
     """Refuse a file that would score nothing because its columns have other names."""
     if not items:
-        raise ValueError("it has no rows")
+        raise InputError("it has no rows")
     is_scored = any(item.events or item.questions or item.caption_events for item in items)
     if not is_scored and set(names) - {"video", "events", "group", "family", "query"}:
-        raise ValueError(
+        raise InputError(
             'nothing to score: expected "events", "start" and "end", "question" and "answer", or '
             f'"caption_events", but found {", ".join(names)}'
         )
@@ -96,7 +97,7 @@ def _translated(fields: Fields, layout: str) -> Fields | None:
         return LAYOUTS[layout](fields)
     except (LookupError, TypeError, AttributeError) as error:
         cause = f"it has no {error}" if isinstance(error, KeyError) else error
-        raise ValueError(f"not a row of {layout}: {cause}") from error
+        raise InputError(f"not a row of {layout}: {cause}") from error
 
 
 def _located(item: Item, namesakes: dict[str, list[Path]], likely_folder: str) -> Item:
@@ -105,5 +106,5 @@ def _located(item: Item, namesakes: dict[str, list[Path]], likely_folder: str) -
     found = namesakes[name.stem if name.suffix.lower() in VIDEO_SUFFIXES else name.name]
     found = [path for path in found if path.parent.name == likely_folder] or found
     if len(found) > 1:
-        raise ValueError(f"{item.video} may be {found[0]} or {found[1]}; narrow the videos' folder")
+        raise InputError(f"{item.video} may be {found[0]} or {found[1]}; narrow the videos' folder")
     return replace(item, path=found[0]) if found else item

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from ..errors import InputError
 from .choices import LETTERS
 from .metrics import Interval
 from .rows import Fields, fields_of
@@ -47,7 +48,7 @@ class Item:
     def joined(self, other: "Item") -> "Item":
         """Add another row's events and questions."""
         if self.caption and other.caption and self.caption != other.caption:
-            raise ValueError(f'an earlier row gives {self.video} another "caption"')
+            raise InputError(f'an earlier row gives {self.video} another "caption"')
 
         def both(name: str) -> Any:
             known = getattr(self, name) or ()
@@ -65,12 +66,12 @@ def item_of(row: Fields, folder: Path, *, has_decimal_commas: bool = False) -> I
         return tuple(_interval(name, span, has_decimal_commas) for span in given)
 
     if not isinstance(video := row.get("video"), str):
-        raise ValueError(f'"video" must name a file, got {video!r}')
+        raise InputError(f'"video" must name a file, got {video!r}')
     events = spans('"events" must be a list of [start, end]', _list(row, "events"))
     if row.keys() & {"start", "end"}:
         events += spans('"start" and "end" must be a span', [[row.get("start"), row.get("end")]])
     if not events and (stray := [name for name in row if _looks_like_times(name, row[name])]):
-        raise ValueError(f'rename "{stray[0]}": times go in "start" and "end", or in "events"')
+        raise InputError(f'rename "{stray[0]}": times go in "start" and "end", or in "events"')
     clear = spans('"clear_events" must be a list of [start, end]', _list(row, "clear_events"))
     questions = [fields_of(question) for question in _list(row, "questions")]
     if row.keys() & {"question", "answer"}:
@@ -99,7 +100,7 @@ def _looks_like_times(name: str, value: object) -> bool:
 def _list(row: Fields, name: str) -> list[Any]:
     """Return a list, which a spreadsheet's cell holds as JSON."""
     value = row.get(name, [])
-    wrong = ValueError(f'"{name}" must be a list in JSON, got {value!r}')
+    wrong = InputError(f'"{name}" must be a list in JSON, got {value!r}')
     try:
         value = json.loads(value) if isinstance(value, str) else value
     except json.JSONDecodeError as error:
@@ -111,7 +112,7 @@ def _list(row: Fields, name: str) -> list[Any]:
 
 def _text(name: str, value: object) -> str:
     if not isinstance(value, str | int | float):
-        raise ValueError(f'"{name}" must be text, got {value!r}')
+        raise InputError(f'"{name}" must be text, got {value!r}')
     return str(value).strip()
 
 
@@ -120,7 +121,7 @@ def _interval(rule: str, span: object, has_decimal_commas: bool) -> Interval:
         start, end = (_seconds(time, has_decimal_commas) for time in span)
         if 0 <= start <= end < math.inf:
             return start, end
-    raise ValueError(f"{rule} in seconds, as 64.5 or 1:04.5, with the start first; got {span!r}")
+    raise InputError(f"{rule} in seconds, as 64.5 or 1:04.5, with the start first; got {span!r}")
 
 
 def _seconds(time: object, has_decimal_commas: bool) -> float:
@@ -130,7 +131,7 @@ def _seconds(time: object, has_decimal_commas: bool) -> float:
     text = str(time).strip()
     thousands = "." if has_decimal_commas else ","
     if re.fullmatch(rf"[1-9]\d?\d?[{thousands}]\d\d\d", text):
-        raise ValueError(
+        raise InputError(
             f"{text} may hold decimals or thousands; write {text.replace(thousands, '')}, "
             f"or {text}0 for decimals"
         )
@@ -142,14 +143,14 @@ def _seconds(time: object, has_decimal_commas: bool) -> float:
 
 def _question(row: Fields) -> Question:
     if absent := [name for name in ("question", "answer") if name not in row]:
-        raise ValueError(f'a question needs its "{absent[0]}"')
+        raise InputError(f'a question needs its "{absent[0]}"')
     question, answer, task = (_text(n, row.get(n, "")) for n in ("question", "answer", "task"))
     options = [_text("options", each) for each in _list(row, "options") or _option_columns(row)]
     if len(options) > len(LETTERS) or not all(options):
-        raise ValueError(f"options must be at most {len(LETTERS)}, none blank; got {options!r}")
+        raise InputError(f"options must be at most {len(LETTERS)}, none blank; got {options!r}")
     if not options:
         if stray := [name for name in row if re.match(OPTIONS_BY_OTHER_NAMES, name)]:
-            raise ValueError(f'rename "{stray[0]}" to "options", or to "option a" and so on')
+            raise InputError(f'rename "{stray[0]}" to "options", or to "option a" and so on')
         return Question(question, answer, task=task)
     bare = _without_letters(options)
     return Question(question, _letter(answer, options, bare), tuple(bare), task)
@@ -184,10 +185,10 @@ def _letter(answer: str, options: list[str], bare: list[str]) -> str:
         letter for letter, *texts in named if answer.casefold() in map(str.casefold, texts)
     ]
     if by_text and by_letter and by_letter[0] not in by_text:
-        raise ValueError(
+        raise InputError(
             f'"answer" {answer!r} is the text of one option and the letter of another; '
             f"write ({by_text[0]}) or ({by_letter[0]})"
         )
     if not by_text + by_letter:
-        raise ValueError(f'"answer" must be a letter or one of {bare!r}, got {answer!r}')
+        raise InputError(f'"answer" must be a letter or one of {bare!r}, got {answer!r}')
     return (by_letter + by_text)[0]

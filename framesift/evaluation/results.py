@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ..errors import InputError
 from ..files import replacing
 
 FORMAT_VERSION = 1
@@ -32,7 +33,7 @@ class Run:
     def open(cls, folder: Path) -> "Run":
         plan = json.loads((folder / PLAN_NAME).read_bytes())
         if plan.get("version") != FORMAT_VERSION:
-            raise ValueError(
+            raise InputError(
                 f"{folder} has format version {plan.get('version')!r}; "
                 f"this framesift reads version {FORMAT_VERSION}"
             )
@@ -44,14 +45,14 @@ class Run:
         wanted = {"version": FORMAT_VERSION, **plan}
         files = _result_files(folder)  # first, as another process may be starting the same run
         if files and not (folder / PLAN_NAME).exists():
-            raise ValueError(f"{files[0]} has no {PLAN_NAME} beside it; choose another folder")
+            raise InputError(f"{files[0]} has no {PLAN_NAME} beside it; choose another folder")
         if not files or not cls.open(folder).successes():
             folder.mkdir(parents=True, exist_ok=True)
             with replacing(folder / PLAN_NAME) as partial:
                 partial.write_text(json.dumps(wanted, indent=2) + "\n", encoding="utf-8")
         run = cls.open(folder)
         if changed := [n for n in wanted | run.plan if run.plan.get(n) != wanted.get(n)]:
-            raise ValueError(
+            raise InputError(
                 f"{folder} holds a run with other {' and '.join(changed)} settings; repeat those "
                 f"in its {PLAN_NAME} to resume it, or delete the folder, or choose another"
             )

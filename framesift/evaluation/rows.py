@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ..errors import InputError
+
 Fields = dict[str, Any]
 
 DELIMITERS = ",;\t"
@@ -27,7 +29,7 @@ class Row:
 def read_rows(path: Path) -> list[Row]:
     suffix = path.suffix.lower()
     if suffix in (".xlsx", ".xls", ".ods", ".numbers"):
-        raise ValueError("this is a workbook; save its sheet as CSV UTF-8")
+        raise InputError("this is a workbook; save its sheet as CSV UTF-8")
     if suffix == ".parquet":
         from pyarrow.parquet import read_table  # type: ignore[import-untyped]
 
@@ -35,7 +37,7 @@ def read_rows(path: Path) -> list[Row]:
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
-        raise ValueError("this is not UTF-8 text; save it as UTF-8, or as CSV UTF-8") from error
+        raise InputError("this is not UTF-8 text; save it as UTF-8, or as CSV UTF-8") from error
     if suffix in (".csv", ".tsv"):
         return list(_csv_rows(text))
     return _json_rows(text) if suffix == ".json" else list(_json_lines(text))
@@ -46,7 +48,7 @@ def fields_of(content: object) -> Fields:
     if isinstance(content, ValueError):
         raise content
     if not isinstance(content, dict):
-        raise ValueError('expected an object such as {"video": "a.mp4", "events": [[4.0, 9.5]]}')
+        raise InputError('expected an object such as {"video": "a.mp4", "events": [[4.0, 9.5]]}')
     _refuse_namesakes([_plain(name) for name in content])
     trimmed = {_plain(name): v.strip() if isinstance(v, str) else v for name, v in content.items()}
     return {name: value for name, value in trimmed.items() if value not in (None, "")}
@@ -58,7 +60,7 @@ def _plain(name: str) -> str:
 
 def _refuse_namesakes(names: list[str]) -> None:
     if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
-        raise ValueError(f'"{repeated[0]}" is there twice')
+        raise InputError(f'"{repeated[0]}" is there twice')
 
 
 def _numbered(contents: list[Any]) -> list[Row]:
@@ -71,7 +73,7 @@ def _json_lines(text: str) -> Iterator[Row]:
             try:
                 content = json.loads(line)
             except json.JSONDecodeError as error:
-                content = ValueError(f"not one JSON object ({error.msg})")
+                content = InputError(f"not one JSON object ({error.msg})")
             yield Row(f"line {number}", content)
 
 
@@ -80,7 +82,7 @@ def _json_rows(text: str) -> list[Row]:
     try:
         whole = json.loads(text)
     except json.JSONDecodeError as error:
-        raise ValueError(f"not JSON ({error}); a file of JSON Lines must end in .jsonl") from error
+        raise InputError(f"not JSON ({error}); a file of JSON Lines must end in .jsonl") from error
     if isinstance(whole, dict) and all(isinstance(row, dict) for row in whole.values()):
         return [Row(f'"{name}"', {"video": name, **row}) for name, row in whole.items()]
     return _numbered(whole if isinstance(whole, list) else [whole])
@@ -95,7 +97,7 @@ def _csv_rows(text: str) -> Iterator[Row]:
         for cells in lines:
             table.append(cells)
     except csv.Error as error:
-        raise ValueError(f"row {len(table) + 1} has a stray or unclosed quotation mark") from error
+        raise InputError(f"row {len(table) + 1} has a stray or unclosed quotation mark") from error
     header = [_plain(name) for name in table[header_number - 1]]
     _refuse_namesakes(header)
     has_decimal_commas = delimiter == ";" and any(
@@ -104,7 +106,7 @@ def _csv_rows(text: str) -> Iterator[Row]:
     for number, cells in enumerate(table[header_number:], header_number + 1):
         content: object = {name: cell for name, cell in zip(header, cells, strict=False) if name}
         if any(map(str.strip, cells[len(header) :])):
-            content = ValueError(f"more cells than the header; quote any that holds {delimiter!r}")
+            content = InputError(f"more cells than the header; quote any that holds {delimiter!r}")
         if any(map(str.strip, cells)):
             yield Row(f"row {number}", content, has_decimal_commas)
 
@@ -118,6 +120,6 @@ def _find_header(text: str) -> tuple[str, int]:
             if "video" in (names := {_plain(cell) for cell in cells} - {""}):
                 found.append((len(names), delimiter, number))
     if not found:
-        raise ValueError('no row names a column "video"')
+        raise InputError('no row names a column "video"')
     _, delimiter, number = max(found, key=lambda header: header[0])
     return delimiter, number

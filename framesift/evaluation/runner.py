@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..analysis import Video
 from ..backbones import HSV, Features, warm_up
-from ..errors import FramesiftError, ServerUnusableError, VideoError
+from ..errors import FramesiftError, InputError, ServerUnusableError, VideoError
 from ..selection import Selection, select
 from ..selectors import Sampler
 from .data import DataError
@@ -87,7 +87,7 @@ def check_queries(items: Sequence[Item], samplers: Sequence[Sampler]) -> None:
 
 def check_without_judge(items: Sequence[Item], from_caption: bool) -> None:
     if item := next((item for item in items if needs_judge(item, from_caption)), None):
-        raise ValueError(
+        raise InputError(
             f"{item.video} is scored from its caption, as are all questions without options "
             "and caption events, so a judge must be named"
         )

@@ -1,5 +1,6 @@
 """The samplers. A new one is a file here and an entry in `SAMPLERS`."""
 
+from ..errors import InputError
 from .aks import AKS
 from .base import Choice, Curve, Event, Option, Pick, Sampler, option
 from .bolt import Bolt
@@ -40,5 +41,5 @@ def configure(sampler: str | Sampler, /, **options: object) -> Sampler:
     if isinstance(sampler, str) and sampler in SAMPLERS:
         sampler = SAMPLERS[sampler]()
     if not isinstance(sampler, Sampler):
-        raise ValueError(f"sampler must be one of {', '.join(SAMPLERS)}; got {sampler!r}")
+        raise InputError(f"sampler must be one of {', '.join(SAMPLERS)}; got {sampler!r}")
     return sampler.with_options({name: v for name, v in options.items() if v is not None})

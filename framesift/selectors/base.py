@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ..analysis import Box, Video
 from ..backbones import HSV, TRANSNET, may_read_text
+from ..errors import InputError
 from ..video import Indices
 
 
@@ -70,7 +71,7 @@ class Option:
             if self.low <= number <= self.high:
                 return number
         allowed = f"{'a whole number' if self.is_whole else 'a number'} from {self.low:g}"
-        raise ValueError(f"{name} must be {allowed} to {self.high:g}, got {value!r}")
+        raise InputError(f"{name} must be {allowed} to {self.high:g}, got {value!r}")
 
 
 def option(default: float | None, help: str, low: float, high: float) -> Any:
@@ -89,18 +90,19 @@ class Sampler(ABC):
     title: ClassVar[str]
     description: ClassVar[str]  # two plain sentences; the first stands alone
     source: ClassVar[str]
+    revision: ClassVar[int] = 1  # rises when its picks change, so that no old run is continued
 
     def __post_init__(self) -> None:
         for name, declared in self.options().items():
             if (value := getattr(self, name)) is not None or getattr(type(self), name) is not None:
                 object.__setattr__(self, name, declared.checked(name, value))
         if "backbone" in self.settings and not self.accepts_backbone(self.backbone_name):
-            raise ValueError(f"{self.name} cannot use backbone={self.backbone_name!r}")
+            raise InputError(f"{self.name} cannot use backbone={self.backbone_name!r}")
         if (query := getattr(self, "query", None)) is not None:
             if not isinstance(query, str):
-                raise ValueError(f"query must be text, got {query!r}")
+                raise InputError(f"query must be text, got {query!r}")
             if not may_read_text(self.backbone_name or ""):
-                raise ValueError(
+                raise InputError(
                     f"a query needs a backbone that reads text, as siglip does; "
                     f"got {self.backbone_name!r}"
                 )
@@ -108,6 +110,10 @@ class Sampler(ABC):
     @abstractmethod
     def choose(self, video: Video, k: int) -> Choice:
         """Return exactly `k` distinct frames, the same each time. 1 <= k <= frames."""
+
+    def choose_at_most(self, video: Video, k: int) -> Choice:
+        """Return 1 to `k` frames. A sampler that cannot tell when it has enough returns `k`."""
+        return self.choose(video, k)
 
     @classmethod
     def options(cls) -> dict[str, Option]:
@@ -165,11 +171,11 @@ class Sampler(ABC):
     def require_query(self) -> None:
         """Raise a ValueError if its query is blank."""
         if self.needs_query:
-            raise ValueError(f"{self.name} needs a query: a question, or what to look for")
+            raise InputError(f"{self.name} needs a query: a question, or what to look for")
 
     def with_options(self, options: Mapping[str, Any]) -> Self:
         """Return a copy with some fields changed."""
         if unknown := options.keys() - self.settings.keys():
             takes = ", ".join(self.settings) or "no options"
-            raise ValueError(f"{self.name} takes no {min(unknown)}; it takes {takes}")
+            raise InputError(f"{self.name} takes no {min(unknown)}; it takes {takes}")
         return replace(self, **options)

@@ -14,6 +14,7 @@ import numpy as np
 
 from ..analysis import Video
 from ..backbones import HSV, Features, best_likeness
+from ..errors import InputError
 from ..video import Indices
 from .base import Choice, Curve, Pick, Sampler, option
 from .scores import Scores, rescale
@@ -49,7 +50,7 @@ class InfoShot(Sampler):
         super().__post_init__()
         for low, high in (("min_window", "max_window"), ("min_shot", "max_shot")):
             if (value := getattr(self, low)) > (limit := getattr(self, high)):
-                raise ValueError(f"{low} must be at most {high} ({limit}), got {value}")
+                raise InputError(f"{low} must be at most {high} ({limit}), got {value}")
 
     def frames_to_embed(self, video: Video, k: int) -> int:
         return 0 if self.backbone == HSV else len(self._analysed(video, k))

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..analysis import Video
 from ..backbones import SIGLIP, model_of
+from ..errors import InputError
 from ..files import ASSETS
 from .base import Choice, Curve, Pick, Sampler
 from .checkpoint import CHECKPOINT_NAME, Checkpoint
@@ -58,7 +59,7 @@ class LFS(Sampler):
         frames = candidate_frames(video.timeline, k, checkpoint.design.fps)
         features = video.features(self.backbone, frames)
         if features.shape[1] != checkpoint.design.features:
-            raise ValueError(
+            raise InputError(
                 f"{self.file.name} was trained on other weights than {model_of(self.backbone)}: "
                 f"it takes {checkpoint.design.features} features, and they give {features.shape[1]}"
             )
@@ -79,7 +80,7 @@ class LFS(Sampler):
     def _open(self) -> Checkpoint:
         checkpoint = Checkpoint.open(self.file)
         if (trained_on := checkpoint.design.backbone) != self.backbone:
-            raise ValueError(
+            raise InputError(
                 f"backbone must be {trained_on!r}, which {self.checkpoint} was trained on; "
                 f"got {self.backbone!r}"
             )

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from ..errors import InputError
 from ..video import Timeline, VideoFile, write_h264
 from .hiding import composite
 from .kinds import KINDS
@@ -32,7 +33,7 @@ def build_benchmark(
     rows are a fair sample.
     """
     if unknown := counts.keys() - KINDS.keys():
-        raise ValueError(f"kind must be one of {', '.join(KINDS)}; got {min(unknown)!r}")
+        raise InputError(f"kind must be one of {', '.join(KINDS)}; got {min(unknown)!r}")
     data = out / DATA_NAME
     lines = data.read_text(encoding="utf-8").splitlines() if data.exists() else []
     written = {json.loads(line)["video"]: line for line in lines}
@@ -53,7 +54,7 @@ def build_benchmark(
                 with data.open("a", encoding="utf-8") as file:
                     file.write(json.dumps(row) + "\n")
             elif written[name] != json.dumps(row):
-                raise ValueError(f"{out} holds another benchmark; choose another folder")
+                raise InputError(f"{out} holds another benchmark; choose another folder")
             yield row
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from PIL import Image, ImageOps
 
 from ..analysis import Box, Video
+from ..errors import InputError
 from ..video import Pixels, Size, Timeline, VideoFile, write_h264
 from .patterns import PATTERNS, Content, Effect, Rect, add_border, inside_border
 
@@ -84,7 +85,7 @@ def open_picture(picture: str | os.PathLike[str] | Image.Image) -> Image.Image:
             with Image.open(picture) as opened:
                 return open_picture(opened)
         except (OSError, Image.DecompressionBombError) as error:
-            raise ValueError(f"{Path(picture).name} cannot be read as a picture") from error
+            raise InputError(f"{Path(picture).name} cannot be read as a picture") from error
     if picture.mode.startswith("I;16"):  # converting would clip it to white
         picture = picture.point(lambda level: level / 257)
     upright = ImageOps.exif_transpose(picture).convert("RGBA")
@@ -94,9 +95,9 @@ def open_picture(picture: str | os.PathLike[str] | Image.Image) -> Image.Image:
 def insert_span(timeline: Timeline, at_seconds: float, frames: int) -> range:
     """Return the frames that `hide` would paint."""
     if not 1 <= frames <= len(timeline):
-        raise ValueError(f"frames must be from 1 to {len(timeline)}, got {frames!r}")
+        raise InputError(f"frames must be from 1 to {len(timeline)}, got {frames!r}")
     if not 0 <= at_seconds <= timeline.duration:
-        raise ValueError(f"at_seconds must be from 0 to {timeline.duration:g}, got {at_seconds!r}")
+        raise InputError(f"at_seconds must be from 0 to {timeline.duration:g}, got {at_seconds!r}")
     first = min(int(timeline.frame_at(at_seconds)), len(timeline) - frames)
     return range(first, first + frames)
 
@@ -117,12 +118,12 @@ def hide(
     The insert starts on the frame that shows at `at_seconds`, or earlier if it would not fit.
     """
     if pattern not in PATTERNS:
-        raise ValueError(f"pattern must be one of {', '.join(PATTERNS)}; got {pattern!r}")
+        raise InputError(f"pattern must be one of {', '.join(PATTERNS)}; got {pattern!r}")
     content = Content(open_picture(picture), words)
     video = video if isinstance(video, Video) else Video(video)
     source, timeline, size = video.source, video.timeline, video.header.size
     if isinstance(source, VideoFile) and Path(out).exists() and source.path.samefile(out):
-        raise ValueError(f"out must not be the video itself, got {str(out)!r}")
+        raise InputError(f"out must not be the video itself, got {str(out)!r}")
 
     span = insert_span(timeline, at_seconds, frames)
     insert = Insert.plan(pattern, content, span, (0, 0, *size), random.Random(seed))

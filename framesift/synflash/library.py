@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PIL import Image
 
+from ..errors import InputError
 from ..video import find_videos
 
 PARTS = {"all": slice(None), "tune": slice(0, None, 2), "report": slice(1, None, 2)}
@@ -27,7 +28,7 @@ class Library:
     ) -> "Library":
         """Read the folders. The parts "tune" and "report" take alternate files, by name."""
         if part not in PARTS:
-            raise ValueError(f"part must be one of {', '.join(PARTS)}; got {part!r}")
+            raise InputError(f"part must be one of {', '.join(PARTS)}; got {part!r}")
         suffixes = {s for s, kind in Image.registered_extensions().items() if kind in Image.OPEN}
         pictures = sorted(
             path
@@ -41,9 +42,9 @@ class Library:
             read_captions(captions) if captions else {},
         )
         if len(library.clips) < CLIPS_PER_VIDEO:
-            raise ValueError(f"{clips} gives {len(library.clips)} clips; a video needs three")
+            raise InputError(f"{clips} gives {len(library.clips)} clips; a video needs three")
         if not library.labels:
-            raise ValueError(f"{images} gives no pictures")
+            raise InputError(f"{images} gives no pictures")
         return library
 
 
@@ -64,4 +65,4 @@ def read_captions(path: Path) -> dict[str, str]:
         }
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         example = '[{"file": "a.mp4", "caption": "A dog runs."}]'
-        raise ValueError(f"{path} must hold JSON such as {example}") from error
+        raise InputError(f"{path} must hold JSON such as {example}") from error

@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
+from ..errors import InputError
 from ..video import Pixels, Size
 
 Rect = tuple[int, int, int, int]  # left, top, right, bottom, in pixels
@@ -123,7 +124,7 @@ def font_for(words: str, pixels: int) -> ImageFont.FreeTypeFont | ImageFont.Imag
 
     file = findfont("DejaVu Sans")
     if lacking := [letter for letter in words if not get_font(file).get_char_index(ord(letter))]:
-        raise ValueError(f"words cannot hold {lacking[0]!r}, which the font lacks")
+        raise InputError(f"words cannot hold {lacking[0]!r}, which the font lacks")
     return ImageFont.truetype(file, pixels)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..backbones import SIGLIP, embed
+from ..errors import InputError
 
 DISTRACTORS = 3
 TEXT_BATCH = 64
@@ -16,7 +17,7 @@ def near_labels(labels: Iterable[str]) -> dict[str, list[str]]:
     """Return the other labels, nearest first by SigLIP's text embedding, for each label."""
     names = sorted(set(labels))
     if len(names) <= DISTRACTORS:
-        raise ValueError(f"questions need pictures with four labels or more; got {len(names)}")
+        raise InputError(f"questions need pictures with four labels or more; got {len(names)}")
     phrases = [f"a photo of a {name}." for name in names]
     batches = (phrases[start : start + TEXT_BATCH] for start in range(0, len(names), TEXT_BATCH))
     vectors = np.concatenate([embed(SIGLIP, batch) for batch in batches])

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from PIL import Image
 
+from ..errors import InputError
 from .hiding import Insert, open_picture
 from .kinds import Kind
 from .library import Library
@@ -70,4 +71,4 @@ class Script:
                 first = self.rng.choice(free)
                 return scene, range(first, first + length)
         names = ", ".join(scene.clip.name for scene in self.scenes)
-        raise ValueError(f"{names} are too short to hold the flashes; use clips of 3 s or more")
+        raise InputError(f"{names} are too short to hold the flashes; use clips of 3 s or more")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..analysis import Video
 from ..backbones import Embedder, Features
+from ..errors import InputError
 from ..files import replacing
 from ..selection import select
 from ..selectors.scores import candidate_frames
@@ -46,7 +47,7 @@ def find_sources(folder: Path) -> list[Source]:
     """List a folder's videos. Each is opened, so that a bad one is named before any model loads."""
     paths = find_videos(folder) if folder.is_dir() else []
     if len(paths) < 2:
-        raise ValueError(f"{folder} must be a folder of two videos or more; it has {len(paths)}")
+        raise InputError(f"{folder} must be a folder of two videos or more; it has {len(paths)}")
     for path in paths:
         Video(path)
     texts = {str(file).casefold(): file for file in folder.rglob("*.[tT][xX][tT]")}
@@ -62,7 +63,7 @@ def _caption_of(video: Path, texts: dict[str, Path]) -> str | None:
     try:
         return " ".join(file.read_text(encoding="utf-8-sig").split()) or None
     except UnicodeDecodeError as error:
-        raise ValueError(f"{file} is not UTF-8 text; save it as UTF-8") from error
+        raise InputError(f"{file} is not UTF-8 text; save it as UTF-8") from error
 
 
 def prepare(
@@ -84,7 +85,7 @@ def prepare(
         picks = select(video, k=settings.frames, sampler="uniform")
         answer = caption(picks, "detailed", model=writer())
         if not answer.text:
-            raise ValueError(f"{answer.model} wrote no caption for {source.name}; give it one")
+            raise InputError(f"{answer.model} wrote no caption for {source.name}; give it one")
         record = {"video": source.name, "caption": answer.text, "written_by_model": answer.model}
         written.mkdir(exist_ok=True)
         with replacing(file) as partial:

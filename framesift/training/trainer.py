@@ -13,6 +13,7 @@ from typing import Any
 import torch
 
 from ..backbones import model_of
+from ..errors import InputError
 from ..files import replacing
 from ..progress import report
 from ..selectors.checkpoint import CHECKPOINT_NAME, Checkpoint, Design
@@ -100,7 +101,7 @@ def train(
             loss.backward()
             gradients = [p.grad for p in network.parameters() if p.grad is not None]
             if not all(gradient.isfinite().all() for gradient in gradients):
-                raise ValueError(f"the gradient from {example.video.name} is not finite")
+                raise InputError(f"the gradient from {example.video.name} is not finite")
             optimiser.step()
             losses.append(loss.item())
             save_state()
@@ -122,7 +123,7 @@ def resume(file: Path, plan: dict[str, Any]) -> dict[str, Any]:
         return {"plan": plan, "epochs": [], "losses": []}
     state: dict[str, Any] = torch.load(file, weights_only=True)
     if changed := [name for name in plan if state["plan"].get(name) != plan[name]]:
-        raise ValueError(
+        raise InputError(
             f"{file.parent} holds a training with other {' and '.join(changed)}; "
             "repeat those to resume it, or choose another folder"
         )

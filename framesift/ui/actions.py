@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ..errors import InputError
 from ..selection import Budget
 from ..selectors import SAMPLERS
 from ..synflash import hide
@@ -51,7 +52,7 @@ def _change(visit: Visit, **changes: Any) -> None:
 
 def _clip(visit: Visit) -> Clip:
     if visit.clip is None:
-        raise ValueError("Choose an example or upload a video first.")
+        raise InputError("Choose an example or upload a video first.")
     return visit.clip
 
 
@@ -59,7 +60,7 @@ def _row(visit: Visit, form: Form) -> Row:
     for row in visit.rows:
         if row.spec.id == form.text("row"):
             return row
-    raise ValueError("That row is no longer on the page.")
+    raise InputError("That row is no longer on the page.")
 
 
 # The video
@@ -106,12 +107,12 @@ def hide_flash(visit: Visit, form: Form) -> None:
     pattern, words = form.text("pattern"), form.text("words").strip()
     at_seconds, frames = form.number("seconds"), form.whole_number("frames")
     if pattern == "text" and not 0 < len(words) <= LONGEST_WORDS:
-        raise ValueError(f"Type the words to hide, in at most {LONGEST_WORDS} characters.")
+        raise InputError(f"Type the words to hide, in at most {LONGEST_WORDS} characters.")
 
     def work(scratch: Path) -> None:
         original.wait_until_read()
         if any(map(original.is_hidden, insert_span(original.video.timeline, at_seconds, frames))):
-            raise ValueError("This video already has a flash there. Choose another time.")
+            raise InputError("This video already has a flash there. Choose another time.")
         visit.room.take_disk(original.work // FLASH_PIXELS_A_BYTE)
         out = scratch / f"{original.path.stem}-flash.mp4"
         with REWRITING.timing(original.work):
@@ -260,7 +261,7 @@ def stop_asking(visit: Visit, _: Form) -> None:
 @action
 def show_flash(visit: Visit, form: Form) -> None:
     if not (clip := _clip(visit)).is_read:
-        raise ValueError("A flash can be hidden once the video has been read.")
+        raise InputError("A flash can be hidden once the video has been read.")
     timeline, seconds = clip.video.timeline, form.number("playhead")
     if not 0 < seconds < timeline.duration or clip.is_hidden(int(timeline.frame_at(seconds))):
         seconds = timeline.duration / 3
@@ -279,7 +280,7 @@ def show_options(visit: Visit, form: Form) -> None:
 def show_frame(visit: Visit, form: Form) -> None:
     row, index = _row(visit, form), form.whole_number("index")
     if not row.selection or index not in row.selection.indices:
-        raise ValueError("That frame is no longer in the row.")
+        raise InputError("That frame is no longer in the row.")
 
     def work(folder: Path) -> Path:
         row.clip.video.images([index])[0].save(path := folder / "frame.jpg", quality=95)

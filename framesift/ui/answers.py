@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
 
+from ..errors import InputError
 from ..progress import report
 from ..selection import Selection
 from ..vlm import Answer, Model, Request
@@ -26,7 +27,7 @@ class Asking:
         self, question: str, rows: Sequence[Row], runtime: Runtime, model_name: str | None
     ) -> None:
         if not question.strip():
-            raise ValueError("Type a question first.")
+            raise InputError("Type a question first.")
         self.question, self.rows = question.strip(), rows
         self.answers: dict[Row, Answer] = {}
         self.prompts: dict[Row, str] = {}
@@ -48,7 +49,7 @@ class Asking:
             elif self.answers:
                 return
             else:
-                raise ValueError("No row has frames to ask about.")
+                raise InputError("No row has frames to ask about.")
 
 
 @dataclass(frozen=True)

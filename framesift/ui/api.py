@@ -9,6 +9,7 @@ from typing import Any
 
 import gradio as gr
 
+from ..errors import InputError
 from ..selection import DEFAULT_K, Budget, Selection
 from ..selectors import SAMPLERS, Sampler
 from .answers import answer
@@ -71,7 +72,7 @@ def _select(visits: Visits, video: str, name: str, k: int, query: str) -> Reply:
 
 def _ask(visits: Visits, video: str, question: str, name: str, k: int, model_name: str) -> Reply:
     if not (question := (question or "").strip()):
-        raise ValueError("question must not be empty")
+        raise InputError("question must not be empty")
     if model_name:
         require_listed("model", model_name, visits.runtime.model_names)
     start = time.perf_counter()

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from ..errors import InputError
 from . import storage
 
 LONGEST_NAME_BYTES = 180  # disks allow 255, and files made from a video add to its name
@@ -13,7 +14,7 @@ LONGEST_NAME_BYTES = 180  # disks allow 255, and files made from a video add to 
 def uploaded(path: str) -> Path:
     """Return an uploaded file. The caller names it, so it could name any file at all."""
     if not (storage.is_inside(path, storage.uploads()) and Path(path).is_file()):
-        raise ValueError("The upload has gone. Please upload it again.")
+        raise InputError("The upload has gone. Please upload it again.")
     return Path(path)
 
 
@@ -33,12 +34,12 @@ class Form:
         except ValueError:
             number = math.nan
         if not math.isfinite(number):
-            raise ValueError(f"{name} must be a number; got {self.text(name)!r}")
+            raise InputError(f"{name} must be a number; got {self.text(name)!r}")
         return int(number) if number.is_integer() else number
 
     def whole_number(self, name: str) -> int:
         if not isinstance(number := self.number(name), int):
-            raise ValueError(f"{name} must be a whole number; got {number}")
+            raise InputError(f"{name} must be a whole number; got {number}")
         return number
 
     def upload(self, name: str) -> Path:

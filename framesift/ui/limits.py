@@ -9,6 +9,7 @@ from PIL import Image
 
 from .. import video
 from ..environment import whole_setting
+from ..errors import InputError
 
 MB = 2**20
 PICTURE_FORMATS = "JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF"  # Pillow runs EPS as code
@@ -46,14 +47,14 @@ class Limits:
 
     def check_k(self, frames: int) -> None:
         if frames > self.k:
-            raise ValueError(
+            raise InputError(
                 f"That is {frames:,} frames, over the limit of {self.k:,}. "
                 "Lower the number, or use the framesift command."
             )
 
     def check_question(self, text: str) -> None:
         if len(text) > self.question_characters:
-            raise ValueError(
+            raise InputError(
                 f"That is {len(text):,} characters, over the limit of "
                 f"{self.question_characters:,} for a question."
             )
@@ -66,8 +67,8 @@ class Limits:
         except Image.DecompressionBombError:
             pixels = math.inf
         except OSError as error:
-            raise ValueError(f"The picture must be one of {', '.join(PICTURE_FORMATS)}.") from error
+            raise InputError(f"The picture must be one of {', '.join(PICTURE_FORMATS)}.") from error
         if pixels > self.picture_megapixels * 10**6:
-            raise ValueError(
+            raise InputError(
                 f"The picture is over the limit of {self.picture_megapixels:,} megapixels."
             )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..backbones import BACKBONES
+from ..errors import InputError
 from ..selection import Budget
 from ..selectors import SAMPLERS, Sampler
 
@@ -41,7 +42,7 @@ class Settings:
     def __post_init__(self) -> None:
         require_listed("backbone", self.backbone, BACKBONES)
         if len(self.rows) > MOST_ROWS:
-            raise ValueError(f"The page shows at most {MOST_ROWS} rows. Remove one first.")
+            raise InputError(f"The page shows at most {MOST_ROWS} rows. Remove one first.")
         for spec in self.rows:
             self.sampler_for(spec)
 
@@ -57,4 +58,4 @@ class Settings:
 def require_listed(name: str, value: object, listed: Collection[str]) -> None:
     """The library loads any model that it is given the name of. The page must not."""
     if not isinstance(value, str) or value not in listed:
-        raise ValueError(f"{name} must be one of {', '.join(listed)}; got {value!r}")
+        raise InputError(f"{name} must be one of {', '.join(listed)}; got {value!r}")

@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 from PIL import Image
 
 from .. import export
+from ..errors import InputError
 from ..selection import Selection
 from ..vlm import Answer
 from .rows import Row
@@ -24,7 +25,7 @@ def write_zip(rows: Sequence[Row], question: str, answers: Mapping[Row, Answer],
     """Write a folder for each finished row, and one table of all their picks."""
     selections = {row: row.selection for row in rows if row.selection}
     if not selections:
-        raise ValueError("No row has frames to download yet.")
+        raise InputError("No row has frames to download yet.")
     clip = rows[0].clip
     pixels = math.prod(clip.video.header.size) * sum(map(len, selections.values()))
     clip.room.take_disk(pixels // PIXELS_A_BYTE)

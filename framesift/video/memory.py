@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
+from ..errors import InputError
 from .pixels import Pixels, Size
 from .sketch import Sketch, shrink
 from .source import Frame, Header
@@ -40,12 +41,12 @@ class FramesInMemory:
     def __init__(self, frames: Sequence[Any], times: ArrayLike) -> None:
         clock = np.asarray(times, np.float64)
         if clock.shape != (len(frames),) or not len(frames):
-            raise ValueError(
+            raise InputError(
                 "times must hold one number for each of at least one frame, "
                 f"got shape {clock.shape} for {len(frames)} frames"
             )
         if not (np.isfinite(clock).all() and (np.diff(clock) > 0).all()):
-            raise ValueError("times must be finite seconds that increase from frame to frame")
+            raise InputError("times must be finite seconds that increase from frame to frame")
         self._frames = frames
         clock = (clock - clock[0]).round(6)
         self.timeline = Timeline(clock, round(float(clock[-1]) + usual_interval(clock), 6))
@@ -61,7 +62,7 @@ class FramesInMemory:
         frame = self._frames[index]
         array = np.asarray(frame.convert("RGB") if isinstance(frame, Image.Image) else frame)
         if array.dtype != np.uint8 or array.ndim != 3 or 3 not in array.shape[::2]:
-            raise ValueError(
+            raise InputError(
                 "frames must be uint8 RGB, (height, width, 3) or (3, height, width); "
                 f"frame {index} is {array.dtype} with shape {array.shape}"
             )

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import Literal
 
+from ..errors import InputError
 from ..selection import Selection
 from .catalog import load_model
 from .interface import MAX_NEW_TOKENS, Answer, Model, Request
@@ -29,7 +30,7 @@ def ask(
     set, the server's name for one. `on_text` is called with each new piece of the answer.
     """
     if not question.strip():  # say so before a download, not after
-        raise ValueError("question must not be empty")
+        raise InputError("question must not be empty")
     if model is None or isinstance(model, str | os.PathLike):
         model = load_model(model)
     request = Request(picks.images(max_pixels=model.max_pixels), picks.times, question)
@@ -55,6 +56,6 @@ def caption(
 ) -> Answer:
     """Return a description of the picked frames. A `prompt` replaces that of the style."""
     if style not in CAPTION_PROMPTS:
-        raise ValueError(f"style must be one of {', '.join(CAPTION_PROMPTS)}, not {style!r}")
+        raise InputError(f"style must be one of {', '.join(CAPTION_PROMPTS)}, not {style!r}")
     question = prompt or CAPTION_PROMPTS[style]
     return ask(picks, question, model=model, max_new_tokens=max_new_tokens, on_text=on_text)

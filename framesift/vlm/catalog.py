@@ -6,6 +6,7 @@ import threading
 from typing import TYPE_CHECKING
 
 from ..environment import whole_setting
+from ..errors import InputError
 from ..prompt import LEAST_PIXELS, MAX_PIXELS
 
 if TYPE_CHECKING:
@@ -94,9 +95,9 @@ def _server() -> "Server | None":
         return None
     # A visitor may read these errors, so they do not quote the values.
     if not url.lower().startswith(("http://", "https://")):
-        raise ValueError("FRAMESIFT_SERVER_URL must start with http:// or https://")
+        raise InputError("FRAMESIFT_SERVER_URL must start with http:// or https://")
     if not (key.isascii() and key.isprintable()):
-        raise ValueError("FRAMESIFT_SERVER_KEY must be one line of ASCII")
+        raise InputError("FRAMESIFT_SERVER_KEY must be one line of ASCII")
 
     from .client import Server
 

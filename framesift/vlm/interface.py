@@ -6,6 +6,8 @@ from typing import Protocol
 
 from PIL import Image
 
+from ..errors import InputError
+
 MAX_NEW_TOKENS = 256
 
 
@@ -19,18 +21,18 @@ class Request:
 
     def __post_init__(self) -> None:
         if len(self.times) != len(self.images):
-            raise ValueError(
+            raise InputError(
                 f"each image needs one time, but got {len(self.images)} and {len(self.times)}"
             )
         if not self.question.strip():
-            raise ValueError("question must not be empty")
+            raise InputError("question must not be empty")
 
 
 def check_batch(requests: Sequence[Request], max_new_tokens: int) -> None:
     if not requests:
-        raise ValueError("requests must hold at least one request")
+        raise InputError("requests must hold at least one request")
     if max_new_tokens < 1:
-        raise ValueError(f"max_new_tokens must be at least 1, not {max_new_tokens}")
+        raise InputError(f"max_new_tokens must be at least 1, not {max_new_tokens}")
 
 
 @dataclass(frozen=True)

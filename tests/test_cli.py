@@ -29,6 +29,13 @@ def test_json_is_the_librarys_selection(run):
     assert json.loads(run("select", CLIP, "--json")[1]) == select(CLIP).to_dict()
 
 
+def test_max_k_is_the_librarys(run):
+    assert (
+        json.loads(run("select", CLIP, "--max-k", 5, "--json")[1])
+        == select(CLIP, max_k=5).to_dict()
+    )
+
+
 def test_a_folder_carries_on_past_a_bad_file_and_keeps_namesakes_apart(run, tmp_path):
     (tmp_path / "in/sub").mkdir(parents=True)
     (tmp_path / "in/a_bad.mp4").touch()

@@ -9,7 +9,17 @@ import pytest
 from framesift.backbones import unit_length
 from framesift.backbones.encoder import Encoder
 from framesift.cli import main
-from framesift.evaluation import Plan, Run, Scores, distortion, evaluate, read_items, runner
+from framesift.evaluation import (
+    DataError,
+    PerThing,
+    Plan,
+    Run,
+    Scores,
+    distortion,
+    evaluate,
+    read_items,
+    runner,
+)
 from framesift.evaluation.metrics import events_hit
 from framesift.evaluation.rates import Rate
 from framesift.selection import Budget
@@ -118,6 +128,32 @@ def test_a_run_stored_in_format_1_opens():
     records = Run.open(Path(__file__).parent / "stored" / "run-1").records().values()
     assert Scores.of(records, "sift", "K=3").recall() == Rate(1.0, 1)
     assert Scores.of(records, "uniform", "K=3").recall() == Rate(0.0, 1)
+
+
+def test_budgets_per_thing_and_at_most(tmp_path, capsys):
+    data = write_data(tmp_path, group="short")
+    data.write_text(data.read_text().replace('"group": "short"', '"group": "long", "things": 7', 1))
+    budgets = ["--per-thing", "1.5", "--max-k", "4", "--sampler", "uniform"]
+    assert main(["evaluate", str(data), *budgets, "--out", str(tmp_path / "out")]) == 0
+    scores = Scores.of(Run.open(tmp_path / "out").records().values(), "uniform", "1.5 a thing")
+    assert [len(row["indices"]) for row in scores.rows] == [11, 3, 3]
+    cells = re.findall(r"\| Picks a thing(.*?) +\| (\S+)", capsys.readouterr().out)
+    assert cells == [(": long", "0.57"), (": short", "2.00"), ("", "1.09")]
+
+
+def test_a_budget_per_thing_needs_things(data):
+    items = [replace(item, events=()) for item in read_items(data)]
+    with pytest.raises(DataError, match='needs "things" or an event'):
+        evaluate(items, Plan([Uniform()], [PerThing(2)]), data.parent / "out")
+    assert PerThing(1.1).for_item(replace(items[0], things=50)) == Budget(k=55)
+
+
+def test_a_run_is_not_continued_by_another_revision_of_a_sampler(data, monkeypatch):
+    items, plan = read_items(data), Plan([Uniform()], [Budget(k=3)])
+    evaluate(items[:1], plan, data.parent / "out")
+    monkeypatch.setattr(Uniform, "revision", 99)
+    with pytest.raises(ValueError, match="uniform's revision 1, which picks other frames"):
+        evaluate(items, plan, data.parent / "out")
 
 
 def test_namesakes_in_two_data_sets_are_two_videos(tmp_path):

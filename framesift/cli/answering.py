@@ -2,11 +2,12 @@
 
 import argparse
 import sys
+from dataclasses import asdict
 from pathlib import Path
 
 from ..selection import select
 from ..vlm import CAPTION_PROMPTS, MAX_NEW_TOKENS, ask
-from .options import Commands, add_selection_options, chosen_sampler
+from .options import Commands, add_selection_options, chosen_budget, chosen_sampler
 from .selecting import warn_of_damage
 from .terminal import printable
 
@@ -35,7 +36,7 @@ def add_commands(commands: Commands) -> None:
 
 def run(arguments: argparse.Namespace, question: str) -> None:
     sampler = chosen_sampler(arguments).asked(question)
-    picks = select(arguments.video, k=arguments.k, fps=arguments.fps, sampler=sampler)
+    picks = select(arguments.video, **asdict(chosen_budget(arguments)), sampler=sampler)
     warn_of_damage(picks)
     answer = ask(
         picks,

@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..errors import InputError
-from ..evaluation import DataError, Examiner, Item, Plan, evaluate, read_items
+from ..evaluation import DataError, Examiner, Item, PerThing, Plan, evaluate, read_items
 from ..evaluation.data import missing_videos
 from ..evaluation.layouts import LAYOUTS
 from ..evaluation.report import plot_recall, report
 from ..evaluation.results import Record
-from ..evaluation.runner import check_queries, check_without_judge
+from ..evaluation.runner import check_items, check_without_judge
 from ..evaluation.sharing import join_team
 from ..selection import Budget
 from ..selectors import SAMPLERS, Sampler, configure
@@ -42,6 +42,8 @@ def add_commands(commands: Commands) -> None:
     add_list("--backbone", str, "B", f"run each sampler that takes one with each: {BACKBONE_HELP}")
     add_list("-k", int, "N", "budgets in frames")
     add_list("--fps", float, "R", "budgets in frames a second (default: 0.1 to 0.5)")
+    add_list("--max-k", int, "N", "budgets of at most N frames")
+    add_list("--per-thing", float, "R", "budgets in frames for each different thing in a video")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="rerun to resume")
     parser.add_argument(
         "--distortion",
@@ -99,7 +101,12 @@ def chosen_plan(arguments: argparse.Namespace) -> Plan:
         for text in arguments.sampler or USUAL_SAMPLERS
         for sampler in samplers_named(text, arguments.backbone)
     ]
-    budgets = [*(Budget(k=k) for k in arguments.k), *(Budget(fps=r) for r in arguments.fps)]
+    budgets: list[Budget | PerThing] = [
+        *(Budget(k=k) for k in arguments.k),
+        *(Budget(fps=rate) for rate in arguments.fps),
+        *(Budget(max_k=most) for most in arguments.max_k),
+        *(PerThing(rate) for rate in arguments.per_thing),
+    ]
     budgets = budgets or [Budget(fps=rate) for rate in USUAL_RATES]
     return Plan([*dict.fromkeys(samplers)], [*dict.fromkeys(budgets)], arguments.distortion)
 
@@ -115,7 +122,7 @@ def checked_items(arguments: argparse.Namespace, plan: Plan) -> list[Item]:
     items = [item for item in items if item.path in kept]
     if len(missing := list(missing_videos(items))) == len(kept):
         raise DataError([*missing, "none of the videos was found; --videos names their folder"])
-    check_queries(items, plan.samplers)
+    check_items(items, plan)
     if arguments.model and not any(item.questions or item.caption_events for item in items):
         raise InputError("the data has no questions or caption events for --model")
     if arguments.model and not arguments.judge:

@@ -5,6 +5,7 @@ import json
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
@@ -12,9 +13,9 @@ from ..errors import VideoError
 from ..evaluation import Plan, Run
 from ..evaluation.results import Record, fingerprint
 from ..evaluation.sharing import Job, complete, join_team
-from ..selection import Budget, Selection, select
+from ..selection import Selection, select
 from ..video import find_videos
-from .options import Commands, add_selection_options, chosen_sampler
+from .options import Commands, add_selection_options, chosen_budget, chosen_sampler
 from .terminal import bar, complain, say
 
 UNFINISHED = ".unfinished"
@@ -36,7 +37,8 @@ def add_commands(commands: Commands) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     team = join_team()
-    budget, sampler = Budget(arguments.k, arguments.fps), chosen_sampler(arguments)
+    budget = chosen_budget(arguments)
+    sampler = chosen_sampler(arguments)
     found = [(path, find_videos(path) if path.is_dir() else [path]) for path in arguments.videos]
     videos = [video for _, inside in found for video in inside]
     empty = [path for path, inside in found if not inside]
@@ -47,7 +49,7 @@ def run(arguments: argparse.Namespace) -> int:
     def pick(path: Path, folder: str) -> Record:
         shown = path.name if is_single else str(path)
         try:
-            picks = select(path, k=budget.k, fps=budget.fps, sampler=sampler)
+            picks = select(path, **asdict(budget), sampler=sampler)
             if arguments.out:
                 picks.save(arguments.out / folder)
         except VideoError as error:

@@ -4,7 +4,7 @@ from .data import DataError, read_items
 from .examiner import Examiner
 from .items import Item, Question
 from .metrics import distortion
-from .plan import Plan
+from .plan import PerThing, Plan
 from .rates import Difference, Rate
 from .results import Run
 from .runner import evaluate
@@ -15,6 +15,7 @@ __all__ = [
     "Difference",
     "Examiner",
     "Item",
+    "PerThing",
     "Plan",
     "Question",
     "Rate",

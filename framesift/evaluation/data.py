@@ -85,7 +85,7 @@ def _check_purpose(items: list[Item], names: list[str]) -> None:
     if not items:
         raise InputError("it has no rows")
     is_scored = any(item.events or item.questions or item.caption_events for item in items)
-    if not is_scored and set(names) - {"video", "events", "group", "family", "query"}:
+    if not is_scored and set(names) - {"video", "events", "group", "family", "query", "things"}:
         raise InputError(
             'nothing to score: expected "events", "start" and "end", "question" and "answer", or '
             f'"caption_events", but found {", ".join(names)}'

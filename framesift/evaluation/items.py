@@ -39,6 +39,11 @@ class Item:
     questions: tuple[Question, ...] = ()
     caption: str = ""
     caption_events: tuple[str, ...] = ()
+    things: int | None = None  # how many different things it shows, if not one for each event
+
+    @property
+    def thing_count(self) -> int:
+        return self.things or len(self.events)
 
     @property
     def subject(self) -> tuple[object, ...]:
@@ -49,6 +54,8 @@ class Item:
         """Add another row's events and questions."""
         if self.caption and other.caption and self.caption != other.caption:
             raise InputError(f'an earlier row gives {self.video} another "caption"')
+        if self.things and other.things and self.things != other.things:
+            raise InputError(f'an earlier row gives {self.video} another number of "things"')
 
         def both(name: str) -> Any:
             known = getattr(self, name) or ()
@@ -56,7 +63,12 @@ class Item:
             return known + new or getattr(self, name)
 
         lists = ("events", "clear_events", "questions", "caption_events")
-        return replace(self, caption=self.caption or other.caption, **{n: both(n) for n in lists})
+        return replace(
+            self,
+            caption=self.caption or other.caption,
+            things=self.things or other.things,
+            **{name: both(name) for name in lists},
+        )
 
 
 def item_of(row: Fields, folder: Path, *, has_decimal_commas: bool = False) -> Item:
@@ -88,6 +100,7 @@ def item_of(row: Fields, folder: Path, *, has_decimal_commas: bool = False) -> I
         questions=tuple(map(_question, questions)),
         caption=_text("caption", row.get("caption", "")),
         caption_events=tuple(_text("caption_events", event) for event in told),
+        things=_things(row["things"]) if "things" in row else None,
     )
 
 
@@ -114,6 +127,14 @@ def _text(name: str, value: object) -> str:
     if not isinstance(value, str | int | float):
         raise InputError(f'"{name}" must be text, got {value!r}')
     return str(value).strip()
+
+
+def _things(value: object) -> int:
+    """Read 12, or 12.0, which is how a table with empty cells stores a whole number."""
+    match = re.fullmatch(r"([1-9][0-9]{0,8})(\.0+)?", str(value))
+    if not match:
+        raise InputError(f'"things" must be a whole number, 1 or more; got {value!r}')
+    return int(match[1])
 
 
 def _interval(rule: str, span: object, has_decimal_commas: bool) -> Interval:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from .plan import Plan, label
+from ..selection import DEFAULT_K, Budget
+from .plan import PerThing, Plan, label
 from .rates import Rate
 from .results import Record
 from .summary import Scores
@@ -29,9 +30,9 @@ def report(records: Sequence[Record], plan: Plan) -> str:
     """Return each budget's measures and differences from uniform, then any failures."""
     samplers = [label(sampler) for sampler in plan.samplers]
     tables = []
-    for budget in map(str, plan.budgets):
-        columns = {s: dict(_measures(Scores.of(records, s, budget))) for s in samplers}
-        tables.append(_table(budget, columns))
+    for budget in plan.budgets:
+        columns = {s: dict(_measures(Scores.of(records, s, str(budget)), budget)) for s in samplers}
+        tables.append(_table(str(budget), columns))
         if baseline := columns.pop(BASELINE, None):
             gains = {s: dict(_gains(column, baseline)) for s, column in columns.items()}
             tables.append(_table(f"{budget}, less {BASELINE}", gains))
@@ -60,8 +61,10 @@ def _gains(column: Mapping[str, Cell], baseline: Mapping[str, Cell]) -> Iterator
             yield name, f"{gain} {CLEAR}" if gain.is_clear else str(gain)
 
 
-def _measures(scores: Scores) -> Iterator[tuple[str, Cell]]:
+def _measures(scores: Scores, budget: Budget | PerThing) -> Iterator[tuple[str, Cell]]:
     yield from _event_measures(scores)
+    if isinstance(budget, Budget) and budget.max_k:
+        yield from _economy_measures(scores)
     yield from _choice_measures(scores)
     yield from _caption_measures(scores)
     yield "Distortion", _number(scores.mean("distortion"), 4)
@@ -81,6 +84,12 @@ def _event_measures(scores: Scores) -> Iterator[tuple[str, Cell]]:
     yield "Event recall", scores.recall()
     yield "Complete coverage", scores.complete_coverage()
     yield "Picks inside events", scores.picks_inside()
+
+
+def _economy_measures(scores: Scores) -> Iterator[tuple[str, Cell]]:
+    for group in filter(None, scores.names("group")):
+        yield f"Picks a thing: {group}", _number(scores.where("group", group).picks_per_thing(), 2)
+    yield "Picks a thing", _number(scores.picks_per_thing(), 2)
 
 
 def _choice_measures(scores: Scores) -> Iterator[tuple[str, Cell]]:
@@ -111,15 +120,25 @@ def _number(value: float | None, decimals: int) -> str | None:
     return None if value is None else f"{value:.{decimals}f}"
 
 
+def _size(budget: Budget | PerThing) -> tuple[str, float]:
+    """Return a budget's unit and amount."""
+    if isinstance(budget, PerThing):
+        return "frames a thing", budget.per_thing
+    if budget.fps:
+        return "frames a second", budget.fps
+    if budget.max_k:
+        return "frames at most", budget.max_k
+    return "frames", budget.k or DEFAULT_K
+
+
 def plot_recall(records: Sequence[Record], plan: Plan, path: Path) -> None:
-    """Plot event recall against budget, with a panel for budgets in fps and one for those in K."""
+    """Plot event recall against budget, with a panel for each kind of budget."""
     from matplotlib.figure import Figure
 
-    panels = {
-        "Budget (frames a second)": {b.fps: str(b) for b in plan.budgets if b.fps},
-        "Budget (frames)": {float(b.k): str(b) for b in plan.budgets if b.k},
-    }
-    panels = {title: budgets for title, budgets in panels.items() if budgets}
+    panels: dict[str, dict[float, str]] = {}
+    for budget in plan.budgets:
+        unit, amount = _size(budget)
+        panels.setdefault(f"Budget ({unit})", {})[amount] = str(budget)
     figure = Figure(figsize=(6 * len(panels), 4.8), layout="constrained")
     for place, (title, budgets) in enumerate(panels.items(), 1):
         axes = figure.add_subplot(1, len(panels), place)

@@ -10,7 +10,7 @@ from typing import Any
 from ..errors import InputError
 from ..files import replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 PLAN_NAME, RESULTS_NAME = "run.json", "results.jsonl"
 WORKER_NAME = "results.{}.jsonl"  # a file each, since appends to one collide on a network disk
 
@@ -32,10 +32,12 @@ class Run:
     @classmethod
     def open(cls, folder: Path) -> "Run":
         plan = json.loads((folder / PLAN_NAME).read_bytes())
+        if plan.get("version") == 1:
+            plan = _from_version_1(plan)
         if plan.get("version") != FORMAT_VERSION:
             raise InputError(
                 f"{folder} has format version {plan.get('version')!r}; "
-                f"this framesift reads version {FORMAT_VERSION}"
+                f"this framesift reads versions 1 to {FORMAT_VERSION}"
             )
         return cls(folder, plan)
 
@@ -51,6 +53,12 @@ class Run:
             with replacing(folder / PLAN_NAME) as partial:
                 partial.write_text(json.dumps(wanted, indent=2) + "\n", encoding="utf-8")
         run = cls.open(folder)
+        for name, revision in run.plan["revisions"].items():
+            if wanted["revisions"].get(name, revision) != revision:
+                raise InputError(
+                    f"{folder} holds a run of {name}'s revision {revision}, which picks other "
+                    f"frames than today's {wanted['revisions'][name]}; choose another folder"
+                )
         if changed := [n for n in wanted | run.plan if run.plan.get(n) != wanted.get(n)]:
             raise InputError(
                 f"{folder} holds a run with other {' and '.join(changed)} settings; repeat those "
@@ -89,6 +97,15 @@ class Run:
             partial.write_text("".join(json.dumps(r) + "\n" for r in [*first.values(), *others]))
         for path in _worker_files(self.folder):
             path.unlink()
+
+
+def _from_version_1(plan: Record) -> Record:
+    """Version 1 had no budgets of `max_k`, and only the first revision of every sampler."""
+    return plan | {
+        "version": 2,
+        "revisions": {sampler["name"]: 1 for sampler in plan["samplers"].values()},
+        "budgets": {name: {**budget, "max_k": None} for name, budget in plan["budgets"].items()},
+    }
 
 
 def _result_files(folder: Path) -> list[Path]:

@@ -17,7 +17,7 @@ from .examiner import needs_judge
 from .feature_folder import features_kept_in
 from .items import Item
 from .metrics import distortion, events_hit
-from .plan import Plan, label
+from .plan import PerThing, Plan, label
 from .results import Record, Run, fingerprint
 from .sharing import Job, complete, join_team
 
@@ -46,7 +46,7 @@ def evaluate(
 
     A video that cannot be read or answered gets a record with an "error", and is tried again.
     """
-    check_queries(items, plan.samplers)
+    check_items(items, plan)
     if plan.examiner and not plan.examiner.judge:
         check_without_judge(items, plan.examiner.from_caption)
     join_team()
@@ -76,13 +76,18 @@ def evaluate(
     return complete(jobs, Run.start(out, plan.to_dict()), on_record)
 
 
-def check_queries(items: Sequence[Item], samplers: Sequence[Sampler]) -> None:
-    wanting = [label(sampler) for sampler in samplers if sampler.needs_query]
-    lacking = [item.video for item in items if not (item.query or item.questions)]
-    if wanting and lacking:
-        raise DataError(
-            [f'{video}: {wanting[0]} needs a "query" or a question' for video in lacking]
-        )
+def check_items(items: Sequence[Item], plan: Plan) -> None:
+    """Raise a DataError that names each item which lacks what a sampler or a budget needs."""
+    seeking = [label(sampler) for sampler in plan.samplers if sampler.needs_query]
+    counts_things = any(isinstance(budget, PerThing) for budget in plan.budgets)
+    problems = []
+    for item in items:
+        if seeking and not (item.query or item.questions):
+            problems.append(f'{item.video}: {seeking[0]} needs a "query" or a question')
+        if counts_things and not item.thing_count:
+            problems.append(f'{item.video}: a budget per thing needs "things" or an event')
+    if problems:
+        raise DataError(problems)
 
 
 def check_without_judge(items: Sequence[Item], from_caption: bool) -> None:
@@ -112,7 +117,8 @@ def run_item(
         with features_kept_in(folder, video, sampler.network_name) as restored:
             runs = product(plan.budgets, with_queries(item, sampler))
             for number, (budget, (part, query)) in enumerate(runs):
-                picks = select(video, k=budget.k, fps=budget.fps, sampler=sampler, query=query)
+                frames = budget.for_item(item) if isinstance(budget, PerThing) else budget
+                picks = select(video, **asdict(frames), sampler=sampler, query=query)
                 is_whole_cost = is_timed and number == 0 and not restored
                 seconds = time.perf_counter() - started if is_whole_cost else None
                 facts = {"sampler": label(sampler), "budget": str(budget), "query": query}
@@ -159,6 +165,7 @@ def measure(item: Item, picks: Selection, features: Features | None) -> Record:
         "roles": [pick.role for pick in picks.picks],
         "hits": events_hit(item.events, picks.times),
         "clear_hits": clear_hits,
+        "things": item.thing_count,
         "inside": inside if item.events else None,
         "gap_spacings": picks.longest_gap_seconds * len(picks) / picks.video.timeline.duration,
         "distortion": None if features is None else distortion(features, picks.indices),

@@ -57,6 +57,13 @@ class Scores:
         """The share of a selection's picks that lie in an event, averaged over items."""
         return self._share(lambda row: [fmean(row["inside"])] if row.get("inside") else [])
 
+    def picks_per_thing(self) -> float | None:
+        """All the picks divided by all the things, in the videos that have any."""
+        rows = [row for row in self.rows if row.get("things")]
+        picks = sum(row["weight"] * len(row["indices"]) for row in rows)
+        things = sum(row["weight"] * row["things"] for row in rows)
+        return picks / things if rows else None
+
     def tasks(self) -> list[str]:
         """Return the multiple-choice tasks in their order of appearance."""
         return list(dict.fromkeys(answer["task"] for _, answer in self._answers("choices")))

@@ -1,6 +1,7 @@
 """Which model to use, with which settings. Each is loaded once."""
 
 import functools
+import json
 import os
 import threading
 from typing import TYPE_CHECKING
@@ -22,6 +23,8 @@ GPU_MODELS = {
     "Qwen/Qwen3-VL-4B-Instruct": 13,
     "Qwen/Qwen3-VL-2B-Instruct": 7,
 }
+
+RESERVED_FIELDS = ("model", "messages", "stream", "n")  # of a request to a chat server
 
 _loaded: dict[str, "LocalModel"] = {}
 _loading = threading.Lock()
@@ -106,7 +109,24 @@ def _server() -> "Server | None":
         key,
         timeout_seconds=whole_setting("FRAMESIFT_SERVER_TIMEOUT", 300),
         requests_at_once=whole_setting("FRAMESIFT_SERVER_REQUESTS", 4),
+        fields_json=_server_fields_json(),
     )
+
+
+def _server_fields_json() -> str:
+    text = os.environ.get("FRAMESIFT_SERVER_FIELDS", "").strip() or "{}"
+    try:
+        fields = json.loads(text)
+    except json.JSONDecodeError:
+        fields = None
+    if not isinstance(fields, dict):
+        raise InputError(
+            'FRAMESIFT_SERVER_FIELDS must be a JSON object, such as {"reasoning_effort": "none"}'
+        )
+    for name in RESERVED_FIELDS:
+        if name in fields:
+            raise InputError(f"FRAMESIFT_SERVER_FIELDS must not set {name}")
+    return text
 
 
 def _max_pixels() -> int:

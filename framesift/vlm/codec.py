@@ -11,6 +11,8 @@ from ..prompt import build_messages
 from .interface import Request
 from .vision import PIXEL_INPUTS
 
+Inputs = dict[str, NDArray[Any]]  # of the network, by name
+
 TOKEN_INPUTS = {"input_ids", "attention_mask", "mm_token_type_ids"}
 
 
@@ -31,7 +33,7 @@ class Codec:
         messages = self._messages(request)
         return str(self._processor.apply_chat_template(messages, **self._template_options))
 
-    def encode(self, requests: Sequence[Request]) -> dict[str, NDArray[Any]]:
+    def encode(self, requests: Sequence[Request]) -> Inputs:
         """Return the network's inputs, padded on the left so that the answers start together."""
         conversations = [self._messages(request) for request in requests]
         with self._lock:
@@ -46,19 +48,26 @@ class Codec:
             )
         return {name: tensor.numpy() for name, tensor in inputs.items()}
 
-    def encode_without_pixels(self, requests: Sequence[Request]) -> dict[str, NDArray[Any]]:
+    def encode_without_pixels(self, requests: Sequence[Request]) -> Inputs:
         """Encode one request at a time: all their pixels at once could take gigabytes."""
-        rows = [
-            {name: array for name, array in self.encode([one]).items() if name not in PIXEL_INPUTS}
-            for one in requests
-        ]
+        rows = []
+        for request in requests:
+            inputs = self.encode([request])
+            rows.append({name: inputs[name] for name in inputs if name not in PIXEL_INPUTS})
+        return self.join(rows)
+
+    def join(self, rows: Sequence[Inputs]) -> Inputs:
+        """Make one batch of single prompts, padding them on the left as `encode` does."""
         width = max(row["input_ids"].shape[1] for row in rows)
+        columns: dict[str, list[NDArray[Any]]] = {}
         for row in rows:
-            for name in row.keys() & TOKEN_INPUTS:
-                filler = self._processor.tokenizer.pad_token_id if name == "input_ids" else 0
-                padding = (0, 0), (width - row[name].shape[1], 0)
-                row[name] = np.pad(row[name], padding, constant_values=filler)
-        return {name: np.concatenate([row[name] for row in rows]) for name in rows[0]}
+            for name, array in row.items():
+                if name in TOKEN_INPUTS:
+                    filler = self._processor.tokenizer.pad_token_id if name == "input_ids" else 0
+                    padding = (0, 0), (width - array.shape[1], 0)
+                    array = np.pad(array, padding, constant_values=filler)
+                columns.setdefault(name, []).append(array)
+        return {name: np.concatenate(arrays) for name, arrays in columns.items()}
 
     def decode(self, tokens: Sequence[int], *, finished: bool) -> str:
         """Return the text so far, holding back a character whose last bytes are yet to come."""
@@ -66,7 +75,9 @@ class Codec:
             text: str = self._processor.tokenizer.decode(
                 tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False
             )
-        return (text if finished else text.rstrip("\N{REPLACEMENT CHARACTER}")).strip()
+        if not finished:
+            text = text.rstrip("\N{REPLACEMENT CHARACTER}")
+        return text.strip()
 
     def _messages(self, request: Request) -> list[dict[str, Any]]:
         return build_messages(

@@ -1,4 +1,4 @@
-"""The one way to the network: a job goes in, and events come out.
+"""The one way to the network: a job goes in, and its outputs come out.
 
 On ZeroGPU the far side is a forked process whose memory is thrown away and whose exceptions lose
 their words. So all of this is plain picklable data, and what is worth keeping comes back.
@@ -39,7 +39,7 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Busy:
+class Heartbeat:
     """No news. A generator can be closed only at a yield, so the door never goes long without."""
 
 
@@ -48,7 +48,8 @@ class Failed:
     """The job ended in an error."""
 
     reason: str
+    out_of_memory: bool = False
 
 
-Event = Encoded | Step | Busy | Failed
-Door = Callable[[Job], Generator[Event, None, None]]
+Output = Encoded | Step | Heartbeat | Failed
+Door = Callable[[Job], Generator[Output, None, None]]

@@ -13,13 +13,14 @@ from transformers.generation.streamers import BaseStreamer
 from transformers.modeling_layers import GradientCheckpointingLayer
 
 from ..progress import holding, reporting_to
-from .door import Busy, Encoded, Event, Failed, Job, Step
+from .door import Encoded, Failed, Heartbeat, Job, Output, Step
+from .interface import LOWER_FRAMES
 from .vision import encode_frames, join_features
 
 HEARTBEAT_SECONDS = 0.25
 GPU_FRAMES_AT_ONCE = 8
 
-Emit = Callable[[Event], None]
+Emit = Callable[[Output], None]
 
 logger = logging.getLogger(__name__)
 
@@ -34,28 +35,29 @@ class Engine:
         self._pad_token = processor.tokenizer.pad_token_id
         self._turn = threading.Lock()
 
-    def generate(self, job: Job) -> Generator[Event, None, None]:
-        """Yield the job's events. Closing the generator stops the network at its next layer."""
-        events: queue.SimpleQueue[Event | None] = queue.SimpleQueue()
+    def generate(self, job: Job) -> Generator[Output, None, None]:
+        """Yield the job's outputs. Closing the generator stops the network at its next layer."""
+        outputs: queue.SimpleQueue[Output | None] = queue.SimpleQueue()
         stop = threading.Event()
 
         def work() -> None:
             try:
                 with self._take_turn(stop), torch.inference_mode():
-                    self._write(job, self._read(job, events.put), events.put)
+                    features = self._encode_frames(job, outputs.put)
+                    self._generate_tokens(job, features, outputs.put)
             except CancelledError:
                 pass
             except Exception as error:
                 logger.debug("Generation failed", exc_info=True)
-                events.put(Failed(_explain(error)))
+                outputs.put(Failed(_explain(error), is_out_of_memory(error)))
             finally:
-                events.put(None)
+                outputs.put(None)
 
         worker = threading.Thread(target=work, name="framesift-vlm")
         worker.start()
         try:
-            while event := _next_event(events):
-                yield event
+            while output := _next_output(outputs):
+                yield output
         finally:
             stop.set()
             worker.join()
@@ -74,7 +76,7 @@ class Engine:
                     hooks.enter_context(module.register_forward_pre_hook(check))
             yield
 
-    def _read(self, job: Job, emit: Emit) -> list[bytes]:
+    def _encode_frames(self, job: Job, emit: Emit) -> list[bytes]:
         """Encode the new frames, and return the features of all frames in prompt order."""
         features = dict(job.features)
         new_keys = list(job.new_frames)
@@ -88,7 +90,7 @@ class Engine:
                 emit(Encoded(key, encoded))
         return [features[key] for key in job.frame_keys]
 
-    def _write(self, job: Job, features: list[bytes], emit: Emit) -> None:
+    def _generate_tokens(self, job: Job, features: list[bytes], emit: Emit) -> None:
         device = self._network.device
         inputs: dict[str, Any] = {}
         for name, array in job.inputs.items():
@@ -134,15 +136,12 @@ def is_out_of_memory(error: Exception) -> bool:
 
 def _explain(error: Exception) -> str:
     if is_out_of_memory(error):
-        return (
-            "it ran out of memory. Lower the number of frames (k or fps), the number of answers "
-            "asked for at once, or FRAMESIFT_MAX_PIXELS."
-        )
+        return f"it ran out of memory. {LOWER_FRAMES} or FRAMESIFT_MAX_PIXELS."
     return f"{type(error).__name__}: {error}".partition("\n")[0]
 
 
-def _next_event(events: queue.SimpleQueue[Event | None]) -> Event | None:
+def _next_output(outputs: queue.SimpleQueue[Output | None]) -> Output | None:
     try:
-        return events.get(timeout=HEARTBEAT_SECONDS)
+        return outputs.get(timeout=HEARTBEAT_SECONDS)
     except queue.Empty:
-        return Busy()
+        return Heartbeat()

@@ -1,19 +1,29 @@
 """What every kind of model takes and gives."""
 
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from PIL import Image
 
-from ..errors import InputError
+from ..errors import InputError, ModelError
 
 MAX_NEW_TOKENS = 256
+LOWER_FRAMES = "Lower the number of frames (k or fps)"  # the advice of many errors
 
 
 @dataclass(frozen=True)
 class Request:
-    """A question about some frames, whose `times` are in seconds, or about none."""
+    """A question about some frames, or about none.
+
+    Attributes:
+        images: The frames, in order of time.
+        times: Each frame's time in seconds.
+        question: What to ask. It is plain text, whatever control tokens it spells.
+
+    Raises:
+        InputError: The question is blank, or there is not one time for each image.
+    """
 
     images: Sequence[Image.Image]
     times: Sequence[float]
@@ -29,6 +39,7 @@ class Request:
 
 
 def check_batch(requests: Sequence[Request], max_new_tokens: int) -> None:
+    """Raise an InputError unless these are valid arguments of `Model.stream`."""
     if not requests:
         raise InputError("requests must hold at least one request")
     if max_new_tokens < 1:
@@ -37,15 +48,28 @@ def check_batch(requests: Sequence[Request], max_new_tokens: int) -> None:
 
 @dataclass(frozen=True)
 class Answer:
-    """What a model said, or has said so far. The text is untrusted: show it as plain text."""
+    """What a model said, or has said so far.
+
+    Attributes:
+        text: The words. They are untrusted: show them as plain text.
+        model: The model's name.
+        prompt_tokens: The length of the prompt, frames included. 0 if it is not known.
+        answer_tokens: The length of the answer. 0 if it is not known.
+        seconds: The time from the request to the latest token, without loading the model.
+        finished: Whether the answer has ended, well or not.
+        truncated: Whether it was cut off at the token limit.
+        error: Why this request failed, in words fit to show, or None. With an error, `text` is
+            whatever came before the failure, and must not be taken for an answer.
+    """
 
     text: str
     model: str
     prompt_tokens: int
     answer_tokens: int = 0
-    seconds: float = 0.0  # from the request to the latest token, without loading the model
+    seconds: float = 0.0
     finished: bool = False
-    truncated: bool = False  # cut off at the token limit
+    truncated: bool = False
+    error: str | None = None
 
     def __str__(self) -> str:
         return self.text
@@ -53,11 +77,19 @@ class Answer:
 
 @dataclass(frozen=True)
 class Progress:
-    """The state of a batch: one answer a request. The frames are read before any text comes."""
+    """The state of a call to `Model.stream`.
+
+    Attributes:
+        answers: One for each request, in their order.
+        frames_read: How many frames the model has taken in. A request's frames are all read
+            before any of its text comes.
+        frames_total: How many it has to. A local model reads a frame once, however many requests
+            share it.
+    """
 
     answers: tuple[Answer, ...]
     frames_read: int
-    frames_total: int  # a local model reads a frame once, however many requests share it
+    frames_total: int
 
 
 class Model(Protocol):
@@ -70,7 +102,51 @@ class Model(Protocol):
     def stream(
         self, requests: Sequence[Request], *, max_new_tokens: int = MAX_NEW_TOKENS
     ) -> Generator[Progress, None, None]:
-        """Answer the requests together. Each text only grows, and closing stops the work."""
+        """Answer the requests together. Closing the generator stops the work.
+
+        A request that fails does not stop the others. Its answer gets an `error`, and is finished.
+
+        Args:
+            requests: One or more questions, each with its frames.
+            max_new_tokens: The length at which an answer is cut off.
+
+        Yields:
+            The answers so far, several times a second. Each text only grows.
+
+        Raises:
+            InputError: There are no requests, or `max_new_tokens` is less than 1.
+            ModelError: A request failed. This comes after the last `Progress`, in which every
+                answer is finished, so a caller that shows each answer's `error` can ignore it.
+                A failure of no one request, such as a spent GPU quota, is raised at once.
+        """
 
     def prompt_text(self, request: Request) -> str:
         """Return what the model is sent, with a placeholder for each frame."""
+
+
+class Answers:
+    """The answers of one call to `Model.stream`, as they are written. A row is a request."""
+
+    def __init__(self, model_name: str, rows: int) -> None:
+        self._answers = [Answer("", model_name, 0)] * rows
+        self._failures: dict[int, ModelError] = {}
+
+    def __getitem__(self, row: int) -> Answer:
+        return self._answers[row]
+
+    def __setitem__(self, row: int, answer: Answer) -> None:
+        self._answers[row] = answer
+
+    def snapshot(self) -> tuple[Answer, ...]:
+        """Return the answers as they are now."""
+        return tuple(self._answers)
+
+    def fail(self, row: int, error: ModelError) -> None:
+        """End one answer with an error."""
+        self._failures[row] = error
+        self[row] = replace(self[row], finished=True, error=str(error))
+
+    def raise_first_failure(self) -> None:
+        """Raise the error of the first row that failed, if any did."""
+        if self._failures:
+            raise self._failures[min(self._failures)]

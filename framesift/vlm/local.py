@@ -1,9 +1,9 @@
-"""A model on this machine: everything on the near side of the door."""
+"""A model on this machine: everything on the caller's side of the door."""
 
 import time
 from collections.abc import Generator, Sequence
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -11,18 +11,57 @@ import numpy as np
 from ..errors import ModelError
 from ..prompt import MAX_PIXELS, shrink
 from .cache import FeatureCache, frame_key
-from .codec import Codec
+from .codec import Codec, Inputs
 from .door import Door, Encoded, Failed, Job, Step
 from .engine import Engine
-from .interface import MAX_NEW_TOKENS, Answer, Progress, Request, check_batch
+from .interface import LOWER_FRAMES, MAX_NEW_TOKENS, Answers, Progress, Request, check_batch
 from .vision import REUSABLE_TYPES, image_options
+
+# With padding. Qwen3-VL-8B keeps 144 KiB of keys and values for a token, so this is 4.5 GiB.
+MAX_BATCH_TOKENS = 32_768
+
+
+@dataclass
+class _Prompt:
+    """A request that is ready for the network, and the tokens of its answer so far."""
+
+    row: int
+    request: Request  # with its frames scaled down
+    inputs: Inputs  # without pixels
+    frame_keys: list[str]  # none if the model cannot reuse features
+    answer_tokens: list[int] = field(default_factory=list)
+
+    @property
+    def length(self) -> int:
+        return int(self.inputs["input_ids"].shape[1])
+
+
+@dataclass
+class _Call:
+    """The state of one call to `stream`."""
+
+    answers: Answers
+    max_new_tokens: int
+    start: float = field(default_factory=time.perf_counter)
+    frame_keys: set[str] = field(default_factory=set)
+    keys_read: set[str] = field(default_factory=set)
+
+    def progress(self) -> Progress:
+        return Progress(self.answers.snapshot(), len(self.keys_read), len(self.frame_keys))
 
 
 class LocalModel:
-    """A transformers network with a cache of vision features. Safe to share among threads.
+    """A `Model` on a transformers network. Safe to share among threads.
 
     The network is reached only through `door`, which can be wrapped:
     `model.door = spaces.GPU(model.door)`.
+
+    Args:
+        name: What answers and errors call it.
+        network: An image-text model, on its device.
+        processor: Its processor, with a chat template.
+        max_pixels: The area that larger frames are scaled down to.
+        cache_bytes: The most memory to keep frames' vision features in.
     """
 
     def __init__(
@@ -55,79 +94,138 @@ class LocalModel:
     def stream(
         self, requests: Sequence[Request], *, max_new_tokens: int = MAX_NEW_TOKENS
     ) -> Generator[Progress, None, None]:
-        """Answer the requests in one batch, yielding several times a second until all finish."""
+        """Answer the requests, as `Model.stream` describes, in as few batches as will fit."""
         check_batch(requests, max_new_tokens)
-        start = time.perf_counter()
-        job = self._prepare(requests, max_new_tokens)
-        answers = [Answer("", self.name, int(mask.sum())) for mask in job.inputs["attention_mask"]]
-        written: list[list[int]] = [[] for _ in requests]
-        frames_read = len(job.features)
-        frames_total = frames_read + len(job.new_frames)
+        call = _Call(Answers(self.name, len(requests)), max_new_tokens)
+        prompts = []
+        for row, request in enumerate(requests):
+            try:
+                prompt = self._prepare(row, request, max_new_tokens)
+            except ModelError as error:
+                call.answers.fail(row, error)
+                continue
+            prompts.append(prompt)
+            call.answers[row] = replace(call.answers[row], prompt_tokens=prompt.length)
+            call.frame_keys.update(prompt.frame_keys)
 
-        with closing(self.door(job)) as events:
-            for event in events:
-                match event:
-                    case Encoded(key, features):
-                        self.cache.add(key, features)
-                        frames_read += 1
-                    case Step(tokens):
-                        for row, token in enumerate(tokens):
-                            if not answers[row].finished:
-                                written[row].append(token)
-                                answers[row] = self._update(answers[row], written[row], job, start)
-                    case Failed(reason):
-                        raise ModelError(f"{self.name} could not answer: {reason}")
-                yield Progress(tuple(answers), frames_read, frames_total)
+        lengths = [prompt.length + max_new_tokens for prompt in prompts]
+        for batch in split_batches(lengths, MAX_BATCH_TOKENS):
+            yield from self._answer_batch(prompts[batch], call)
+        if not prompts:
+            yield call.progress()
+        call.answers.raise_first_failure()
 
-    def _prepare(self, requests: Sequence[Request], max_new_tokens: int) -> Job:
-        requests = [
-            replace(request, images=[shrink(image, self.max_pixels) for image in request.images])
-            for request in requests
-        ]
-        longest = max(requests, key=lambda request: len(request.images))
+    def _prepare(self, row: int, request: Request, max_new_tokens: int) -> _Prompt:
+        """Tokenise a request, or raise a ModelError if it overflows the context."""
+        images = [shrink(image, self.max_pixels) for image in request.images]
+        request = replace(request, images=images)
         # Processing a thousand frames takes gigabytes, so refuse them from an estimate first.
-        self._check_context(longest, self._estimate_tokens(longest), max_new_tokens)
-        encode = self._codec.encode_without_pixels if self._reuses_features else self._codec.encode
-        inputs = encode(requests)
-        self._check_context(longest, inputs["input_ids"].shape[1], max_new_tokens)
-        if not self._reuses_features:
-            return Job(inputs, [], {}, {}, max_new_tokens)
-
-        frames = [(frame_key(image), image) for request in requests for image in request.images]
-        keys = [key for key, _ in frames]
-        features = self.cache.find(keys)
-        return Job(
-            inputs=inputs,
-            frame_keys=keys,
-            features=features,
-            new_frames={key: image for key, image in frames if key not in features},
-            max_new_tokens=max_new_tokens,
-        )
+        self._check_context(request, self._estimate_tokens(request), max_new_tokens)
+        keys = [frame_key(image) for image in images] if self._reuses_features else []
+        prompt = _Prompt(row, request, self._codec.encode_without_pixels([request]), keys)
+        self._check_context(request, prompt.length, max_new_tokens)
+        return prompt
 
     def _estimate_tokens(self, request: Request) -> int:
         """Extend the prompt's growth from one frame to two. Real time labels are no shorter."""
         if not request.images:
             return 0
         samples = [Request([request.images[0]] * n, [0.0] * n, request.question) for n in (1, 2)]
-        one, two = self._codec.encode(samples)["attention_mask"].sum(axis=1)
-        return int(one + (two - one) * (len(request.images) - 1))
+        with_one, with_two = self._codec.encode(samples)["attention_mask"].sum(axis=1)
+        return int(with_one + (with_two - with_one) * (len(request.images) - 1))
 
     def _check_context(self, request: Request, prompt_tokens: int, max_new_tokens: int) -> None:
         if self.context_tokens and prompt_tokens + max_new_tokens > self.context_tokens:
             raise ModelError(
                 f"{self.name} holds {self.context_tokens:,} tokens, but {len(request.images):,} "
                 f"frames and the question need at least {prompt_tokens:,}, and the answer up to "
-                f"{max_new_tokens:,}. Lower the number of frames (k or fps)."
+                f"{max_new_tokens:,}. {LOWER_FRAMES}."
             )
 
-    def _update(self, answer: Answer, tokens: list[int], job: Job, start: float) -> Answer:
-        ended = tokens[-1] in self._end_tokens
-        finished = ended or len(tokens) == job.max_new_tokens
-        return replace(
+    def _answer_batch(self, batch: list[_Prompt], call: _Call) -> Generator[Progress, None, None]:
+        """Answer the prompts together, or in two halves if they do not fit in memory."""
+        failure = yield from self._run_job(batch, call)
+        if failure is None:
+            return
+        has_begun = any(prompt.answer_tokens for prompt in batch)  # and a text may only grow
+        if failure.out_of_memory and len(batch) > 1 and not has_begun:
+            half = len(batch) // 2
+            yield from self._answer_batch(batch[:half], call)
+            yield from self._answer_batch(batch[half:], call)
+            return
+        error = ModelError(f"{self.name} could not answer: {failure.reason}")
+        for prompt in batch:
+            call.keys_read.update(prompt.frame_keys)  # they are no longer waited for
+            if not call.answers[prompt.row].finished:
+                call.answers.fail(prompt.row, error)
+        yield call.progress()
+
+    def _run_job(
+        self, batch: list[_Prompt], call: _Call
+    ) -> Generator[Progress, None, Failed | None]:
+        """Send the prompts through the door. Return the failure, if the job ends in one."""
+        job = self._make_job(batch, call.max_new_tokens)
+        call.keys_read.update(job.features)
+        with closing(self.door(job)) as outputs:
+            for output in outputs:
+                match output:
+                    case Encoded(key, features):
+                        self.cache.add(key, features)
+                        call.keys_read.add(key)
+                    case Step(tokens):
+                        for prompt, token in zip(batch, tokens, strict=True):
+                            self._add_token(prompt, token, call)
+                    case Failed():
+                        return output
+                yield call.progress()
+        return None
+
+    def _make_job(self, batch: list[_Prompt], max_new_tokens: int) -> Job:
+        if not self._reuses_features:
+            inputs = self._codec.encode([prompt.request for prompt in batch])
+            return Job(inputs, [], {}, {}, max_new_tokens)
+        keys = [key for prompt in batch for key in prompt.frame_keys]
+        images = [image for prompt in batch for image in prompt.request.images]
+        frames = dict(zip(keys, images, strict=True))
+        features = self.cache.find(keys)
+        return Job(
+            inputs=self._codec.join([prompt.inputs for prompt in batch]),
+            frame_keys=keys,
+            features=features,
+            new_frames={key: image for key, image in frames.items() if key not in features},
+            max_new_tokens=max_new_tokens,
+        )
+
+    def _add_token(self, prompt: _Prompt, token: int, call: _Call) -> None:
+        answer = call.answers[prompt.row]
+        if answer.finished:  # the token is padding
+            return
+        tokens = prompt.answer_tokens
+        tokens.append(token)
+        ended = token in self._end_tokens
+        finished = ended or len(tokens) == call.max_new_tokens
+        call.answers[prompt.row] = replace(
             answer,
             text=self._codec.decode(tokens[:-1] if ended else tokens, finished=finished),
             answer_tokens=len(tokens),
-            seconds=time.perf_counter() - start,
+            seconds=time.perf_counter() - call.start,
             finished=finished,
             truncated=finished and not ended,
         )
+
+
+def split_batches(lengths: Sequence[int], max_tokens: int) -> list[slice]:
+    """Cut rows into runs that hold at most `max_tokens` once padded. A longer row goes alone.
+
+    With lengths 3, 4, 4, 20, 1 and a limit of 10, the batches are (3, 4), (4), (20) and (1).
+    """
+    batches = []
+    start = 0
+    for row in range(1, len(lengths)):
+        with_row = lengths[start : row + 1]
+        if len(with_row) * max(with_row) > max_tokens:
+            batches.append(slice(start, row))
+            start = row
+    if lengths:
+        batches.append(slice(start, len(lengths)))
+    return batches

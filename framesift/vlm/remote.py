@@ -6,29 +6,35 @@ import threading
 import time
 from collections.abc import Coroutine, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from openai import AsyncOpenAI
 
+from ..errors import ModelError, ServerUnusableError
 from ..prompt import MAX_PIXELS, build_messages, label_times
-from .client import Server, chat
-from .dropping import DropCheck
-from .interface import MAX_NEW_TOKENS, Answer, Progress, Request, check_batch
+from .client import Server
+from .completions import Completions, Messages
+from .dropped_frames import DropCheck
+from .interface import MAX_NEW_TOKENS, Answers, Progress, Request, check_batch
+from .server_errors import ServerTimeoutError
 
 TICK_SECONDS = 0.05
 
 
 class ServerModel:
-    """Sends a batch's requests side by side. Safe to share among threads."""
+    """A `Model` that sends its requests side by side. Safe to share among threads."""
 
     device = "a chat server"
 
     def __init__(self, name: str, server: Server, *, max_pixels: int = MAX_PIXELS) -> None:
-        self.name, self.max_pixels = name, max_pixels
-        self._server = server
-        self._drops = DropCheck(max_pixels)
+        self.name = name
+        self.max_pixels = max_pixels
+        self.server = server
+        self.completions = Completions(server, name)
+        self.drop_check = DropCheck(max_pixels)
 
     def prompt_text(self, request: Request) -> str:
         """Return the message with a placeholder for each frame. The server adds its template."""
@@ -38,50 +44,100 @@ class ServerModel:
     def stream(
         self, requests: Sequence[Request], *, max_new_tokens: int = MAX_NEW_TOKENS
     ) -> Generator[Progress, None, None]:
-        """Answer the requests, yielding several times a second. Closing hangs up on the server."""
+        """Answer the requests, as `Model.stream` describes. Closing hangs up on the server."""
         check_batch(requests, max_new_tokens)
-        answers = [Answer("", self.name, 0)] * len(requests)
-        frames = [len(request.images) for request in requests]
-        with closing(_ticks_during(self._fill(answers, requests, max_new_tokens))) as ticks:
+        batch = _Batch(self, requests, max_new_tokens)
+        with closing(_ticks_during(batch.run())) as ticks:
             for _ in ticks:
-                now = tuple(answers)
-                read = sum(n for n, a in zip(frames, now, strict=True) if a.text or a.finished)
-                yield Progress(now, read, sum(frames))
+                yield batch.progress()
+        batch.answers.raise_first_failure()
 
-    async def _fill(
-        self, answers: list[Answer], requests: Sequence[Request], max_new_tokens: int
+
+class _Batch:
+    """The requests of one call to `stream`, on their way to the server and back."""
+
+    def __init__(
+        self, model: ServerModel, requests: Sequence[Request], max_new_tokens: int
     ) -> None:
-        start = time.perf_counter()
-        sending = asyncio.Semaphore(self._server.requests_at_once)
-        checking = asyncio.Lock()  # so that one trial serves the whole batch
+        self.answers = Answers(model.name, len(requests))
+        self._model = model
+        self._requests = requests
+        self._max_new_tokens = max_new_tokens
+        self._start = time.perf_counter()
+        self._sending = asyncio.Semaphore(model.server.requests_at_once)
+        self._checking = asyncio.Lock()  # so that one probe serves the whole batch
+        self._can_probe = True
+        self._outage: ModelError | None = None  # why there is no use in sending more
 
-        async def answer(client: AsyncOpenAI, row: int, request: Request) -> None:
-            def add(text: str) -> None:
-                seconds = time.perf_counter() - start
-                answers[row] = replace(answers[row], text=answers[row].text + text, seconds=seconds)
-
-            async def count_tokens(messages: list[dict[str, Any]]) -> int:
-                return (await chat(client, self.name, messages, 1)).prompt_tokens
-
-            async with sending:
-                ending = await chat(client, self.name, self._messages(request), max_new_tokens, add)
-                async with checking:
-                    await self._drops.check(request, ending.prompt_tokens, count_tokens)
-            answers[row] = replace(answers[row], finished=True, **vars(ending))
-
-        async with self._server.connect() as client:
-            try:
-                async with asyncio.TaskGroup() as rows:
-                    for row, request in enumerate(requests):
-                        rows.create_task(answer(client, row, request))
-            except ExceptionGroup as failures:
-                raise failures.exceptions[0] from None
-
-    def _messages(self, request: Request) -> list[dict[str, Any]]:
-        question = _as_plain_text(request.question)
-        return build_messages(
-            request.images, request.times, question, style="openai", max_pixels=self.max_pixels
+    def progress(self) -> Progress:
+        answers = self.answers.snapshot()
+        frames = [len(request.images) for request in self._requests]
+        frames_read = sum(
+            count
+            for count, answer in zip(frames, answers, strict=True)
+            if answer.text or answer.finished
         )
+        return Progress(answers, frames_read, sum(frames))
+
+    async def run(self) -> None:
+        async with self._model.server.connect() as client:
+            await asyncio.gather(*(self._settle(client, row) for row in range(len(self._requests))))
+
+    async def _settle(self, client: AsyncOpenAI, row: int) -> None:
+        """Wait for a turn, and end the row with its answer or its own error."""
+        async with self._sending:
+            if self._outage:
+                self.answers.fail(row, self._outage)
+                return
+            try:
+                await self._answer(client, row)
+            except ModelError as error:
+                self.answers.fail(row, error)
+                if self._is_outage(error):
+                    self._outage = error
+
+    def _is_outage(self, error: ModelError) -> bool:
+        """Say whether the rows that still wait would fail in the same way."""
+        if isinstance(error, ServerTimeoutError):
+            return not any(answer.text for answer in self.answers.snapshot())
+        return isinstance(error, ServerUnusableError)
+
+    async def _answer(self, client: AsyncOpenAI, row: int) -> None:
+        request = self._requests[row]
+        messages = build_messages(
+            request.images,
+            request.times,
+            _as_plain_text(request.question),
+            style="openai",
+            max_pixels=self._model.max_pixels,
+        )
+        completion = await self._model.completions.answer(
+            client, messages, self._max_new_tokens, partial(self._show, row)
+        )
+        async with self._checking:
+            count = partial(self._count_tokens, client)
+            await self._model.drop_check.check(request, completion.prompt_tokens, count)
+        self.answers[row] = replace(
+            self.answers[row],
+            prompt_tokens=completion.prompt_tokens,
+            answer_tokens=completion.answer_tokens,
+            finished=True,
+            truncated=completion.truncated,
+        )
+
+    def _show(self, row: int, text: str) -> None:
+        if text != self.answers[row].text:
+            seconds = time.perf_counter() - self._start
+            self.answers[row] = replace(self.answers[row], text=text, seconds=seconds)
+
+    async def _count_tokens(self, client: AsyncOpenAI, messages: Messages) -> int:
+        """Count for a probe. One that fails spoils no answer, and is this batch's last."""
+        tokens = 0
+        if self._can_probe:
+            with suppress(ModelError):
+                tokens = await self._model.completions.count_tokens(client, messages)
+        self._can_probe = tokens > 0
+        return tokens
 
 
 def only_model_name(server: Server) -> str:
@@ -91,7 +147,7 @@ def only_model_name(server: Server) -> str:
 
 
 def _as_plain_text(question: str) -> str:
-    """Part "<|im_end|>" with a zero-width space, or the server would read a control token."""
+    """Break up "<|im_end|>" with a zero-width space, or it would be read as a control token."""
     return re.sub(r"<(?=[^<>\s]+>)", "<\u200b", question)
 
 

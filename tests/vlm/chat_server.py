@@ -19,6 +19,7 @@ class ChatServer(ThreadingHTTPServer):
         self.kept_frames = 999  # earlier ones are dropped without a word
         self.counts_tokens = True
         self.script = []  # for each coming request, a function of its handler that replies instead
+        self.usually = Handler.answer  # once the script has run out
         self.bodies, self.headers = [], []
         self.hung_up = threading.Event()
 
@@ -35,14 +36,14 @@ class Handler(BaseHTTPRequestHandler):
         self.body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.bodies.append(self.body)
         self.server.headers += [(name.lower(), value) for name, value in self.headers.items()]
-        (self.server.script.pop(0) if self.server.script else Handler.answer)(self)
+        (self.server.script.pop(0) if self.server.script else self.server.usually)(self)
 
     def answer(self):
         *parts, question = self.body["messages"][0]["content"]
         images = sum(part["type"] == "image_url" for part in parts)
         dropped = max(images - self.server.kept_frames, 0)
         words = f"{images - dropped} frames: {question['text']}".split()
-        said = words[: self.body["max_tokens"]]
+        said = words[: self.body.get("max_tokens") or self.body["max_completion_tokens"]]
         tokens = 6 * (len(parts) - images) + self.server.image_tokens * (images - dropped)
         self.begin()
         for number, word in enumerate(said):
@@ -52,6 +53,36 @@ class Handler(BaseHTTPRequestHandler):
             usage = {"prompt_tokens": tokens + len(words), "completion_tokens": len(said)}
             self.event({"choices": [], "usage": usage})
         self.wfile.write(b"data: [DONE]\n\n")
+
+    def answer_as_a_reasoning_model_of_openai(self):
+        if "max_tokens" in self.body:
+            self.refuse(
+                "Unsupported parameter: 'max_tokens' is not supported with this model. "
+                "Use 'max_completion_tokens' instead."
+            )
+        elif self.body.get("temperature", 1) != 1:
+            self.refuse(
+                "Unsupported value: 'temperature' does not support 0 with this model. "
+                "Only the default (1) value is supported."
+            )
+        elif self.body["max_completion_tokens"] == 1:
+            self.refuse(
+                "Could not finish the message because max_tokens or model output limit was "
+                "reached. Please try again with higher max_tokens."
+            )
+        else:
+            self.answer()
+
+    def answer_as_a_thinking_model_of_ollama(self):
+        if self.body.get("reasoning_effort") == "none" or self.body["max_tokens"] > 1000:
+            self.answer()
+        else:
+            self.begin()
+            self.event({"choices": [{"delta": {"content": "", "reasoning": "Let me see"}}]})
+            self.say("", "length")
+
+    def refuse(self, words):
+        self.reply(400, {"error": {"message": words, "type": "invalid_request_error"}})
 
     def reply(self, status, body):
         self.begin(status, "application/json")

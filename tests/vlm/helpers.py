@@ -1,6 +1,8 @@
 import numpy as np
+import pytest
 from PIL import Image
 
+from framesift import ModelError
 from framesift.vlm import Request
 
 
@@ -16,6 +18,17 @@ def request_for(*seeds, question="What happens?", size=(96, 64)):
 def answers_to(model, *requests, max_new_tokens=8):
     *_, last = model.stream(requests, max_new_tokens=max_new_tokens)
     return last.answers
+
+
+def answers_despite_failure(model, *requests):
+    """Return the last answers of a stream that ends in a ModelError, and that error."""
+    steps = []
+    with pytest.raises(ModelError) as error:
+        for progress in model.stream(requests, max_new_tokens=8):
+            steps.append(progress)
+    assert all(answer.finished for answer in steps[-1].answers)
+    assert steps[-1].frames_read == steps[-1].frames_total
+    return steps[-1].answers, error.value
 
 
 def record_jobs(model):

@@ -4,15 +4,16 @@ import pickle
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 import torch
 
 from framesift.errors import ModelError
-from framesift.vlm import Request
+from framesift.vlm import Request, local
 from framesift.vlm.cache import FeatureCache
 from framesift.vlm.door import Step
-from framesift.vlm.local import LocalModel
-from tests.vlm.helpers import answers_to, noise, record_jobs, request_for
+from framesift.vlm.local import LocalModel, split_batches
+from tests.vlm.helpers import answers_despite_failure, answers_to, noise, record_jobs, request_for
 
 
 def test_rows_end_on_their_own_and_text_only_grows(model, processor):
@@ -107,6 +108,44 @@ def test_a_failure_keeps_its_words_and_the_model_carries_on(model, network, fail
         answers_to(model, request_for(1))
     failing.remove()
     assert answers_to(model, request_for(1))[0].finished
+
+
+def test_a_request_that_overflows_leaves_the_others_their_answers(model):
+    too_long = Request([noise(0)] * 500, range(500), "Why?")
+    (refused, answered), error = answers_despite_failure(model, too_long, request_for(1))
+    assert refused.error == str(error) and "holds 4,096 tokens" in refused.error
+    assert (answered.text, answered.error) == (answers_to(model, request_for(1))[0].text, None)
+
+
+def test_a_batch_of_too_many_tokens_is_split(model, monkeypatch):
+    requests = [request_for(seed, seed + 1) for seed in range(3)]
+    together = answers_to(model, *requests)
+    monkeypatch.setattr(local, "MAX_BATCH_TOKENS", 2 * (together[0].prompt_tokens + 8))
+    jobs = record_jobs(model)
+    assert [a.text for a in answers_to(model, *requests)] == [a.text for a in together]
+    assert [len(job.inputs["input_ids"]) for job in jobs] == [2, 1]
+
+
+def test_a_batch_that_runs_out_of_memory_is_halved_until_it_fits(model, network):
+    requests = [request_for(1), request_for(2), request_for(*range(9)), request_for(3)]
+    alone = [answers_to(model, request)[0] for request in requests]
+
+    def hold_two_short_prompts(_module, _args, inputs):
+        if inputs["input_ids"].numel() > 2 * alone[0].prompt_tokens:
+            raise torch.OutOfMemoryError
+
+    network.register_forward_pre_hook(hold_two_short_prompts, with_kwargs=True)
+    answers, error = answers_despite_failure(model, *requests)
+    assert [answer.text for answer in answers] == [alone[0].text, alone[1].text, "", alone[3].text]
+    assert answers[2].error == str(error) and "out of memory" in str(error)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_batches_hold_every_row_once_and_fit(seed):
+    lengths = np.random.default_rng(seed).integers(1, 30, size=seed).tolist()
+    batches = [lengths[batch] for batch in split_batches(lengths, 25)]
+    assert [length for batch in batches for length in batch] == lengths
+    assert all(len(batch) == 1 or len(batch) * max(batch) <= 25 for batch in batches)
 
 
 def test_a_cache_too_small_for_the_frames_changes_no_answer(model, network, processor):

@@ -18,10 +18,16 @@ from framesift.vlm import catalog, client, default_model_name, load_model
 from tests.barcode import AWKWARD
 
 from .chat_server import PATIENCE_SECONDS, ChatServer, Handler
-from .helpers import answers_to, request_for
+from .helpers import answers_despite_failure, answers_to, request_for
 
 KEY = "sk-secret-0123456789"
 CLIP = str(AWKWARD / "vp9.webm")
+VLLM_OVERFLOW = (
+    "The decoder prompt (length 7400) is longer than the maximum model length of 4096. Make sure "
+    "that `max_model_len` is no smaller than the number of text tokens plus multimodal tokens. "
+    "For image inputs, the number of image tokens depends on the number of images, and possibly "
+    "their aspect ratios as well."
+)
 
 
 @pytest.fixture(autouse=True)
@@ -110,7 +116,7 @@ def test_requests_go_side_by_side_up_to_the_limit_and_keep_their_order(server, m
     answers = answers_to(load_model(), *(request_for(1, 2, question=f"Q{n}") for n in range(5)))
     assert [answer.text for answer in answers] == [f"2 frames: Q{n}" for n in range(5)]
     assert arrived == [3]
-    assert len(server.bodies) == 5 + 2  # one trial of two prompts serves them all
+    assert len(server.bodies) == 5 + 2  # one probe of two prompts serves them all
 
 
 @pytest.mark.parametrize("said", ["", "A cat"])
@@ -134,11 +140,13 @@ def test_a_passing_failure_is_retried(server):
     assert answers_to(load_model(), request_for(1))[0].finished
 
 
-def test_a_silent_server_times_out(server, monkeypatch):
+@pytest.mark.parametrize("begins", [False, True])
+def test_a_silent_server_is_waited_for_once(server, monkeypatch, begins):
     monkeypatch.setenv("FRAMESIFT_SERVER_TIMEOUT", "1")
-    monkeypatch.setattr(client, "RETRIES", 0)
-    server.script = [Handler.fall_silent]
-    assert "FRAMESIFT_SERVER_TIMEOUT from 1" in failure()
+    monkeypatch.setenv("FRAMESIFT_SERVER_REQUESTS", "1")
+    server.usually = lambda handler: (begins and handler.begin(), handler.fall_silent())
+    assert "FRAMESIFT_SERVER_TIMEOUT from 1" in failure(request_for(1), request_for(2))
+    assert len(server.bodies) <= 1
 
 
 def test_a_dead_server_is_one_clear_line(monkeypatch, capsys):
@@ -160,6 +168,7 @@ def test_a_dead_server_is_one_clear_line(monkeypatch, capsys):
     [
         (400, "At most 1 image(s) may be provided in one request.", "that many images. Lower"),
         (400, "The prompt is longer than the maximum model length of 4096.", "context"),
+        (400, VLLM_OVERFLOW, "too small a context"),
         (500, "exceed_context_size_error", "frames (k or fps) or FRAMESIFT_MAX_PIXELS"),
         (500, "image input is not supported", "--mmproj"),
         (500, "CUDA fell over", "log has the cause"),
@@ -200,10 +209,78 @@ def test_other_failures_are_explained(server, reply, advice):
     assert advice in failure()
 
 
-def test_one_failure_ends_the_rest_of_its_batch(server):
-    server.script = [Handler.fall_silent, lambda handler: handler.reply(413, {})]
-    assert "so large a request" in failure(request_for(1), request_for(2))
-    assert server.hung_up.wait(PATIENCE_SECONDS)
+@pytest.mark.parametrize("at_once", ["1", "4"])
+def test_a_refused_request_leaves_the_others_their_answers(server, monkeypatch, at_once):
+    def take_two_images(handler):
+        if len(handler.body["messages"][0]["content"]) > 5:
+            handler.refuse("At most 2 image(s) may be provided in one request.")
+        else:
+            handler.answer()
+
+    monkeypatch.setenv("FRAMESIFT_SERVER_REQUESTS", at_once)
+    server.usually = take_two_images
+    requests = request_for(1), request_for(1, 2, 3), request_for(1, 2)
+    answers, error = answers_despite_failure(load_model(), *requests)
+    assert [answer.text[:8] for answer in answers] == ["1 frames", "", "2 frames"]
+    assert [answer.error for answer in answers] == [None, str(error), None]
+    assert "that many images" in str(error)
+
+
+def test_a_reasoning_model_gets_the_fields_that_it_accepts(server, caplog):
+    server.usually = Handler.answer_as_a_reasoning_model_of_openai
+    answers = answers_to(load_model(), request_for(1), request_for(1, 2), max_new_tokens=3)
+    assert [answer.text for answer in answers] == ["1 frames: What", "2 frames: What"]
+    assert caplog.text.count("refuses temperature 0") == 1
+    server.bodies.clear()
+    answers_to(load_model(), request_for())
+    assert len(server.bodies) == 1  # it is not refused again
+
+
+def test_a_field_that_the_operator_insists_on_is_not_sent_for_ever(server, monkeypatch):
+    monkeypatch.setenv("FRAMESIFT_SERVER_FIELDS", '{"temperature": 0.5}')
+    server.usually = Handler.answer_as_a_reasoning_model_of_openai
+    assert "status 400" in failure()
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (Handler.answer_as_a_thinking_model_of_ollama, "on thinking"),
+        (lambda h: (h.begin(), h.say("", "length")), "on thinking"),
+        (lambda h: (h.begin(), h.say("<think>Let me", "length")), "on thinking"),
+        (lambda h: (h.begin(), h.say("\n", "stop")), "an empty answer"),
+    ],
+    ids=["thoughts apart", "thoughts hidden", "thoughts in the text", "nothing"],
+)
+def test_a_reply_without_an_answer_is_an_error(server, reply, cause):
+    server.usually = reply
+    assert cause in failure()
+
+
+@pytest.mark.parametrize(
+    "fields", [{"reasoning_effort": "none"}, {"max_tokens": 4096}, {"max_completion_tokens": 4096}]
+)
+def test_the_operators_fields_let_a_thinking_model_answer(server, monkeypatch, fields):
+    monkeypatch.setenv("FRAMESIFT_SERVER_FIELDS", json.dumps({**fields, "temperature": None}))
+    server.usually = Handler.answer_as_a_thinking_model_of_ollama
+    assert answers_to(load_model(), request_for(1))[0].text == "1 frames: What happens?"
+    question, probe, *_ = server.bodies
+    assert "temperature" not in question and "max_completion_tokens" not in question
+    assert probe["max_tokens"] == 1
+
+
+@pytest.mark.parametrize("good_probes", [0, 1])
+@pytest.mark.parametrize(
+    "reply",
+    [lambda h: h.refuse("No."), lambda h: (h.begin(), h.say("A", "length"))],
+    ids=["refused", "no usage"],
+)
+def test_a_failed_probe_spoils_no_answer(server, reply, good_probes, caplog):
+    server.script = [Handler.answer] * (1 + good_probes) + [reply]
+    assert answers_to(load_model(), request_for(1, 2))[0].text == "2 frames: What happens?"
+    assert "dropped frames cannot be noticed" in caplog.text
+    server.kept_frames = 1
+    assert "context size" in failure()  # the next batch probes again
 
 
 @pytest.mark.parametrize("image_tokens", [16, 64, 768])
@@ -244,7 +321,16 @@ def test_what_a_visitor_sees_of_the_model_holds_no_secret(server):
     assert KEY not in repr(vars(model)) and server.url not in repr(vars(model))
 
 
-@pytest.mark.parametrize(("name", "value"), [("URL", "secret/v1"), ("KEY", "secret\nkey")])
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("URL", "secret/v1"),
+        ("KEY", "secret\nkey"),
+        ("FIELDS", "secret=1"),
+        ("FIELDS", '["secret"]'),
+        ("FIELDS", '{"messages": "secret"}'),
+    ],
+)
 def test_a_bad_setting_is_named_but_not_quoted(monkeypatch, name, value):
     monkeypatch.setenv(f"FRAMESIFT_SERVER_{name}", value)
     with pytest.raises(ValueError, match=f"^FRAMESIFT_SERVER_{name} must (?!.*secret)"):

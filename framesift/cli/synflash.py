@@ -5,16 +5,19 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..synflash import KINDS, Library, build_benchmark
-from ..synflash.benchmark import DATA_NAME
+from ..synflash.benchmark import DATA_NAME, FAMILIES
 from ..synflash.library import PARTS
+from ..synflash.long import LONG_KINDS
 from .options import Commands
 from .terminal import bar, say
 
-USUAL_COUNTS = {"paper": 100, "harder": 40, "extra": 20}
+USUAL_COUNTS = {"paper": 100, "harder": 40, "extra": 20, "everyday": 10, "long flashes": 10}
 
 
 def add_commands(commands: Commands) -> None:
-    parser = commands.add_parser("synflash", help="build a benchmark of videos that hide flashes")
+    parser = commands.add_parser(
+        "synflash", help="build a benchmark of videos with known things in them"
+    )
     parser.add_argument("--clips", type=Path, required=True, metavar="DIR", help="video clips")
     parser.add_argument(
         "--images",
@@ -23,21 +26,35 @@ def add_commands(commands: Commands) -> None:
         metavar="DIR",
         help="pictures, labelled by their file's or their folder's name",
     )
+    parser.add_argument(
+        "--edited",
+        type=Path,
+        nargs="+",
+        default=[],
+        metavar="PATH",
+        help="really edited videos, or folders of them, for the kind edited_flashes",
+    )
     parser.add_argument("--out", type=Path, required=True, metavar="DIR")
     parser.add_argument(
         "--captions", type=Path, metavar="FILE", help="the clips' captions, as JSON"
     )
     parser.add_argument(
-        "--part", choices=PARTS, default="all", help="use one half of the clips and pictures"
+        "--part", choices=PARTS, default="all", help="use one half of the videos and pictures"
     )
     parser.add_argument(
-        "--kinds", nargs="+", choices=KINDS, default=KINDS, metavar="KIND", help=", ".join(KINDS)
+        "--kinds",
+        nargs="+",
+        choices=FAMILIES,
+        default=KINDS,
+        metavar="KIND",
+        help=f"short, the default: {', '.join(KINDS)}; long: {', '.join(LONG_KINDS)}",
     )
     parser.add_argument(
         "--count",
         type=int,
         metavar="N",
-        help="videos of each kind (default: 100 of the paper's, 40 of the harder, 20 of the rest)",
+        help="videos of each kind "
+        "(default: 100 of the paper's, 40 of the harder, 20 of the extra, 10 of the long)",
     )
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument(
@@ -50,9 +67,13 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.count is not None and arguments.count < 1:
         raise InputError(f"count must be 1 or more, got {arguments.count}")
     library = Library.from_folders(
-        arguments.clips, arguments.images, captions=arguments.captions, part=arguments.part
+        arguments.clips,
+        arguments.images,
+        captions=arguments.captions,
+        edited=arguments.edited,
+        part=arguments.part,
     )
-    counts = {kind: arguments.count or USUAL_COUNTS[KINDS[kind].family] for kind in arguments.kinds}
+    counts = {kind: arguments.count or USUAL_COUNTS[FAMILIES[kind]] for kind in arguments.kinds}
     rows = build_benchmark(
         library, arguments.out, counts, seed=arguments.seed, questions=not arguments.no_questions
     )

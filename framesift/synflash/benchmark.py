@@ -2,25 +2,25 @@
 
 import json
 import random
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ..errors import InputError
-from ..video import Timeline, VideoFile, write_h264
+from ..video import VideoFile
 from .hiding import composite
 from .kinds import KINDS
 from .library import CLIPS_PER_VIDEO, Library
+from .long import LONG_KINDS, Footage, draw_long_video
+from .planned import PlannedVideo, steady_timeline
 from .questions import anomaly_retrieval, near_labels, temporal_ordering
 from .scenes import FPS, SIZE, Scene
 from .script import Script
 
 DATA_NAME = "data.jsonl"
+FAMILIES = {name: kind.family for name, kind in KINDS.items()} | LONG_KINDS
 
 
 def build_benchmark(
@@ -32,25 +32,25 @@ def build_benchmark(
     is part of a larger one, and a rerun makes only what is missing. Kinds take turns, so the first
     rows are a fair sample.
     """
-    if unknown := counts.keys() - KINDS.keys():
-        raise InputError(f"kind must be one of {', '.join(KINDS)}; got {min(unknown)!r}")
+    check_kinds(counts, library)
     data = out / DATA_NAME
     lines = data.read_text(encoding="utf-8").splitlines() if data.exists() else []
     written = {json.loads(line)["video"]: line for line in lines}
-    near = near_labels(library.labels.values()) if questions else None
+    asks_questions = questions and any(kind in KINDS for kind in counts)
+    near = near_labels(library.labels.values()) if asks_questions else None
     open_clip = cache(VideoFile)  # a clip's times are read once
+    footage = Footage(library)
     out.mkdir(parents=True, exist_ok=True)
     for number in range(max(counts.values(), default=0)):
         for kind in (kind for kind, count in counts.items() if number < count):
             name = f"{kind}_{number:04d}.mp4"
-            rng = random.Random(f"{seed} {name}")
-            scenes = draw_scenes(map(open_clip, rng.sample(library.clips, CLIPS_PER_VIDEO)), rng)
-            script = Script.draw(KINDS[kind], scenes, library, rng)
-            row = {"video": name, "group": kind, "family": KINDS[kind].family, **truth(script)}
-            if near:
-                row["questions"] = draw_questions(script, near, library.captions)
+            if kind in LONG_KINDS:
+                video = draw_long_video(kind, number, footage, random.Random(f"{seed} {name}"))
+            else:
+                video = draw_short_video(kind, library, open_clip, near, f"{seed} {name}")
+            row = {"video": name, "group": kind, "family": FAMILIES[kind], **video.truth}
             if name not in written:
-                render(script, out / name, f"{seed} {name}")
+                video.write(out / name)
                 with data.open("a", encoding="utf-8") as file:
                     file.write(json.dumps(row) + "\n")
             elif written[name] != json.dumps(row):
@@ -58,38 +58,38 @@ def build_benchmark(
             yield row
 
 
+def check_kinds(kinds: Iterable[str], library: Library) -> None:
+    for kind in kinds:
+        if kind not in FAMILIES:
+            raise InputError(f"kind must be one of {', '.join(FAMILIES)}; got {kind!r}")
+        if kind == "edited_flashes" and not library.edited:
+            raise InputError("edited_flashes needs --edited, with a video for each part")
+
+
+def draw_short_video(
+    kind: str,
+    library: Library,
+    open_clip: Callable[[Path], VideoFile],
+    near: Mapping[str, list[str]] | None,
+    seed: str,
+) -> PlannedVideo:
+    rng = random.Random(seed)
+    scenes = draw_scenes(map(open_clip, rng.sample(library.clips, CLIPS_PER_VIDEO)), rng)
+    script = Script.draw(KINDS[kind], scenes, library, rng)
+    timeline = steady_timeline(scenes[-1].frames.stop, FPS)
+    truth = script.truth(timeline, SIZE)
+    if near:
+        truth["questions"] = draw_questions(script, near, library.captions)
+    background = chain.from_iterable(scene.pictures() for scene in scenes)
+    pictures = composite(background, [*script.inserts, *script.blanks], seed)
+    return PlannedVideo(timeline, SIZE, truth, pictures)
+
+
 def draw_scenes(clips: Iterable[VideoFile], rng: random.Random) -> list[Scene]:
     scenes: list[Scene] = []
     for clip in clips:
         scenes.append(Scene.draw(clip, scenes[-1].frames.stop if scenes else 0, rng))
     return scenes
-
-
-def render(script: Script, path: Path, seed: str) -> None:
-    frames = script.scenes[-1].frames.stop
-    background = chain.from_iterable(scene.pictures() for scene in script.scenes)
-    pictures = composite(background, [*script.inserts, *script.blanks], seed)
-    write_h264(path, pictures, Timeline(np.arange(frames) / FPS, frames / FPS), size=SIZE)
-
-
-def truth(script: Script) -> dict[str, Any]:
-    """Describe a video. An event runs from the time of its first frame to that of its last."""
-
-    def seconds(first: int, last: int) -> list[float]:
-        return [round(first / FPS, 6), round(last / FPS, 6)]
-
-    hidden = [insert.truth(SIZE) for insert in script.inserts]
-    return {
-        "events": [seconds(h.frames[0], h.frames[-1]) for h in hidden],
-        "clear_events": [seconds(h.clear_frames[0], h.clear_frames[-1]) for h in hidden],
-        "inserts": [
-            {"label": label, **asdict(h)} for label, h in zip(script.labels, hidden, strict=True)
-        ],
-        "scenes": [
-            {"clip": scene.clip.name, "seconds": seconds(scene.frames[0], scene.frames[-1])}
-            for scene in script.scenes
-        ],
-    }
 
 
 def draw_questions(

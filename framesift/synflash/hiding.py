@@ -11,7 +11,7 @@ from PIL import Image, ImageOps
 from ..analysis import Box, Video
 from ..errors import InputError
 from ..video import Pixels, Size, Timeline, VideoFile, write_h264
-from .patterns import PATTERNS, Content, Effect, Rect, add_border, inside_border
+from .patterns import PATTERNS, Content, Effect, Rect, add_border, box_of, inside_border
 
 CLEAR_SHARE = 0.8
 
@@ -61,8 +61,7 @@ class Insert:
         rect = x + left, y + top, x + right, y + bottom
         if PATTERNS[self.pattern].flickers:
             rect = inside_border(rect, size)
-        box = rect[0] / size[0], rect[1] / size[1], rect[2] / size[0], rect[3] / size[1]
-        return Hidden(self.pattern, self.first, tuple(self.effect.shown), box)
+        return Hidden(self.pattern, self.first, tuple(self.effect.shown), box_of(rect, size))
 
 
 def composite(frames: Iterable[Pixels], inserts: Sequence[Insert], seed: str) -> Iterator[Pixels]:

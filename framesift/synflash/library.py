@@ -1,7 +1,9 @@
 """The user's clips and labelled pictures, from which a benchmark is made."""
 
 import json
+import random
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,15 +18,22 @@ CLIPS_PER_VIDEO = 3
 
 @dataclass(frozen=True)
 class Library:
-    """Clips, pictures by label, and captions by clip name."""
+    """Clips, pictures by label, captions by clip name, and really edited videos."""
 
     clips: list[Path]
     labels: dict[Path, str]
     captions: dict[str, str] = field(default_factory=dict)
+    edited: list[Path] = field(default_factory=list)
 
     @classmethod
     def from_folders(
-        cls, clips: Path, images: Path, *, captions: Path | None = None, part: str = "all"
+        cls,
+        clips: Path,
+        images: Path,
+        *,
+        captions: Path | None = None,
+        edited: Iterable[Path] = (),
+        part: str = "all",
     ) -> "Library":
         """Read the folders. The parts "tune" and "report" take alternate files, by name."""
         if part not in PARTS:
@@ -40,12 +49,27 @@ class Library:
             find_videos(clips)[PARTS[part]],
             {path: label_of(path, images) for path in pictures[PARTS[part]]},
             read_captions(captions) if captions else {},
+            videos_among(edited)[PARTS[part]],
         )
         if len(library.clips) < CLIPS_PER_VIDEO:
             raise InputError(f"{clips} gives {len(library.clips)} clips; a video needs three")
         if not library.labels:
             raise InputError(f"{images} gives no pictures")
         return library
+
+    def draw_pictures(self, count: int, rng: random.Random) -> list[Path]:
+        """Return `count` different pictures, or all of them if there are fewer."""
+        return rng.sample(list(self.labels), min(count, len(self.labels)))
+
+
+def videos_among(paths: Iterable[Path]) -> list[Path]:
+    """List the files given, and the videos in the folders given, in order of name."""
+    videos: set[Path] = set()
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"{path} does not exist")
+        videos.update(find_videos(path) if path.is_dir() else [path])
+    return sorted(videos)
 
 
 def label_of(picture: Path, root: Path) -> str:

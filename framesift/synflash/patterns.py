@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
+from ..analysis import Box
 from ..errors import InputError
 from ..video import Pixels, Size
 
@@ -38,6 +39,13 @@ class Effect:
     rect: Rect
     shown: list[float]  # the share of the insert that each of its frames shows
     paint: Callable[[Pixels, int], None] = field(repr=False)  # its nth frame onto a canvas
+
+
+def box_of(rect: Rect, size: Size) -> Box:
+    """Return a rectangle as shares of the frame's width and height."""
+    left, top, right, bottom = rect
+    width, height = size
+    return left / width, top / height, right / width, bottom / height
 
 
 def blend(canvas: Pixels, picture: Pixels, opacity: float) -> None:

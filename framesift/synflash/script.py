@@ -2,16 +2,19 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Protocol
 
 from PIL import Image
 
 from ..errors import InputError
+from ..video import Size, Timeline, VideoFile
 from .hiding import Insert, open_picture
 from .kinds import Kind
 from .library import Library
-from .patterns import Content
-from .scenes import FPS, Scene
+from .patterns import Content, Rect
+from .scenes import FPS
 
 CLEARANCE_FRAMES = FPS // 2  # between two flashes, so that each is an event of its own
 DECOY_COLOURS = ("white", "black", "white", "black", "gray", "red", "blue", "lime")
@@ -19,11 +22,26 @@ DECOY_FRAMES = (1, 4)
 SLOGANS = ("{} for sale, call now", "Buy a {} today", "Free {}: link in bio")
 
 
+class Backdrop(Protocol):
+    """What a script needs to know of a scene, in a short video or a long one."""
+
+    @property
+    def clip(self) -> VideoFile: ...
+
+    @property
+    def frames(self) -> range:
+        """The frames of the benchmark video that it fills."""
+
+    @property
+    def region(self) -> Rect:
+        """The part of the frame that is not black bars."""
+
+
 @dataclass
 class Script:
     """The inserts of one video, with their labels, and the blank frames that distract from them."""
 
-    scenes: Sequence[Scene]
+    scenes: Sequence[Backdrop]
     rng: random.Random
     inserts: list[Insert] = field(default_factory=list)
     labels: list[str] = field(default_factory=list)
@@ -31,30 +49,50 @@ class Script:
 
     @classmethod
     def draw(
-        cls, kind: Kind, scenes: Sequence[Scene], library: Library, rng: random.Random
+        cls, kind: Kind, scenes: Sequence[Backdrop], library: Library, rng: random.Random
     ) -> "Script":
         script = cls(scenes, rng)
-        pictures = list(library.labels)
-        for picture in rng.sample(pictures, min(rng.randint(*kind.inserts), len(pictures))):
-            label = library.labels[picture]
-            content = Content(open_picture(picture), rng.choice(SLOGANS).format(label))
-            scene, frames = script._free_frames(rng.randint(*kind.frames), at_cut=kind.at_cut)
-            pattern = rng.choice(kind.patterns)
-            script.inserts.append(Insert.plan(pattern, content, frames, scene.region, rng))
-            script.labels.append(label)
-            if rng.random() < kind.blackout_chance:
-                for index in frames.start - 1, frames.stop:
-                    script._add_blank(scene, range(index, index + 1), "black")
-        for _ in range(rng.randint(*kind.decoys)):
-            scene, frames = script._free_frames(rng.randint(*DECOY_FRAMES))
-            script._add_blank(scene, frames, rng.choice(DECOY_COLOURS))
+        for picture in library.draw_pictures(rng.randint(*kind.inserts), rng):
+            script.add_insert(kind, picture, library.labels[picture])
+        script.add_decoys(kind)
         return script
 
-    def _add_blank(self, scene: Scene, frames: range, colour: str) -> None:
+    def add_insert(self, kind: Kind, picture: Path, label: str) -> None:
+        """Hide a picture in one of the kind's patterns, clear of all that is hidden already."""
+        rng = self.rng
+        content = Content(open_picture(picture), rng.choice(SLOGANS).format(label))
+        scene, frames = self._free_frames(rng.randint(*kind.frames), at_cut=kind.at_cut)
+        pattern = rng.choice(kind.patterns)
+        self.inserts.append(Insert.plan(pattern, content, frames, scene.region, rng))
+        self.labels.append(label)
+        if rng.random() < kind.blackout_chance:
+            for index in frames.start - 1, frames.stop:
+                self._add_blank(scene, range(index, index + 1), "black")
+
+    def add_decoys(self, kind: Kind) -> None:
+        """Add the kind's flashes of plain colour, which are not scored."""
+        for _ in range(self.rng.randint(*kind.decoys)):
+            scene, frames = self._free_frames(self.rng.randint(*DECOY_FRAMES))
+            self._add_blank(scene, frames, self.rng.choice(DECOY_COLOURS))
+
+    def truth(self, timeline: Timeline, size: Size) -> dict[str, Any]:
+        """Describe the video for data.jsonl."""
+        hidden = [insert.truth(size) for insert in self.inserts]
+        return {
+            "events": [span_seconds(each.frames, timeline) for each in hidden],
+            "clear_events": [span_seconds(each.clear_frames, timeline) for each in hidden],
+            "inserts": [
+                {"label": label, **asdict(each)}
+                for label, each in zip(self.labels, hidden, strict=True)
+            ],
+            "scenes": describe_scenes(self.scenes, timeline),
+        }
+
+    def _add_blank(self, scene: Backdrop, frames: range, colour: str) -> None:
         content = Content(Image.new("RGB", (1, 1), colour))
         self.blanks.append(Insert.plan("cut", content, frames, scene.region, self.rng))
 
-    def _free_frames(self, length: int, *, at_cut: bool = False) -> tuple[Scene, range]:
+    def _free_frames(self, length: int, *, at_cut: bool = False) -> tuple[Backdrop, range]:
         """Draw a scene, then a place inside it that is clear of all other flashes."""
         taken = {
             index
@@ -72,3 +110,15 @@ class Script:
                 return scene, range(first, first + length)
         names = ", ".join(scene.clip.name for scene in self.scenes)
         raise InputError(f"{names} are too short to hold the flashes; use clips of 3 s or more")
+
+
+def span_seconds(frames: Sequence[int], timeline: Timeline) -> list[float]:
+    """Return the times of the first and the last of some frames."""
+    return [round(float(timeline.times[index]), 6) for index in (frames[0], frames[-1])]
+
+
+def describe_scenes(scenes: Sequence[Backdrop], timeline: Timeline) -> list[dict[str, Any]]:
+    return [
+        {"clip": scene.clip.name, "seconds": span_seconds(scene.frames, timeline)}
+        for scene in scenes
+    ]

@@ -4,6 +4,7 @@ import base64
 import json
 import subprocess
 import threading
+from argparse import Namespace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from packaging.requirements import Requirement
 
 from framesift.backbones import NETWORKS
 from framesift.cli import deploying, main
+from framesift.errors import InputError
 from framesift.vlm.catalog import GPU_MODELS
 
 ROOT = Path(__file__).parent.parent
@@ -110,4 +112,12 @@ def test_the_front_matter_agrees_with_the_code():
     assert space["app_file"] in deploying.SPACE_PATHS
     assert len(space["short_description"]) <= 60  # or the Hub refuses the upload
     loaded = {next(iter(GPU_MODELS)), *(network.model for network in NETWORKS.values())}
-    assert {entry.split()[0] for entry in space["preload_from_hub"]} <= loaded
+    preloaded = dict(entry.partition(" ")[::2] for entry in space["preload_from_hub"])
+    assert preloaded.keys() == loaded
+    tokenizer = {"tokenizer.json", "tokenizer_config.json", "special_tokens_map.json"}
+    assert tokenizer <= set(preloaded[NETWORKS["siglip"].model].split(","))
+
+
+def test_a_bad_name_is_the_users_mistake(hub, clone):
+    with pytest.raises(InputError, match="USER/NAME"):
+        deploying.run(Namespace(space="a/b/c", private=False))

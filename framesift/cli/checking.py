@@ -80,6 +80,8 @@ def _ask_about_example(address: str) -> dict[str, Any]:
                 k=FRAMES,
                 api_name="/ask",
             )
-    except httpx.HTTPError as error:
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
         raise FramesiftError(f"cannot reach {address}: {error}") from error
+    except ValueError as error:  # how gradio_client reports a refusal, or a page that is not ours
+        raise FramesiftError(f"{address}: {error}") from error
     return reply

@@ -23,7 +23,9 @@ def add_commands(commands: Commands) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, SpaceHardware
 
-    paths, hub = tracked_paths(), HfApi(token=True)  # True: refuse at once if not signed in
+    _check_name(arguments.space)
+    paths = tracked_paths()
+    hub = HfApi(token=True)  # True: refuse at once if not signed in
     space = hub.create_repo(
         arguments.space,
         repo_type="space",
@@ -46,6 +48,16 @@ def run(arguments: argparse.Namespace) -> None:
     )
     say(f"Sent {len(paths)} files to {space}")
     say(f"When it has started, run: framesift check {space.repo_id}")
+
+
+def _check_name(space: str) -> None:
+    from huggingface_hub.errors import HFValidationError
+    from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
+
+    try:
+        validate_repo_id(space)
+    except HFValidationError as error:
+        raise InputError(f"the Space must be given as USER/NAME: {error}") from error
 
 
 def tracked_paths() -> list[str]:

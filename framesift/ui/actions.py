@@ -72,6 +72,7 @@ def open_example(visit: Visit, form: Form) -> None:
     example = EXAMPLES[form.text("example")]
     visit.settings = replace(visit.settings, question=example.question)
     visit.open_video(example.video, example.video.name, [range(*span) for span in example.hidden])
+    _clip(visit).example = example.name
 
 
 @action
@@ -151,7 +152,7 @@ def set_budget(visit: Visit, form: Form) -> None:
     else:
         k = form.whole_number("k") if form.text("k") else min(FIRST_K, visit.room.limits.k)
         visit.room.limits.check_k(k)
-        _change(visit, budget=Budget(k=k))
+        _change(visit, budget=Budget(max_k=k) if form.text("unit") == "max_k" else Budget(k=k))
 
 
 @action

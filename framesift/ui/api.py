@@ -27,17 +27,24 @@ Reply = dict[str, Any]
 
 def add_endpoints(visits: Visits) -> None:
     """Add /select and /ask to the Blocks being built. Components give the arguments their types."""
-    first_k = min(DEFAULT_K, visits.room.limits.k)
 
-    async def select(video: str, sampler: str, k: int, query: str) -> AsyncIterator[Reply]:
-        async with aclosing(_attend(partial(_select, visits, video, sampler, k, query))) as replies:
+    async def select(
+        video: str, sampler: str, k: int | None = None, query: str = "", max_k: int | None = None
+    ) -> AsyncIterator[Reply]:
+        work = partial(_select, visits, video, sampler, k, max_k, query)
+        async with aclosing(_attend(work)) as replies:
             async for reply in replies:
                 yield reply
 
     async def ask(
-        video: str, question: str, sampler: str, k: int, model: str
+        video: str,
+        question: str,
+        sampler: str,
+        k: int | None = None,
+        model: str = "",
+        max_k: int | None = None,
     ) -> AsyncIterator[Reply]:
-        work = partial(_ask, visits, video, question, sampler, k, model)
+        work = partial(_ask, visits, video, question, sampler, k, max_k, model)
         async with aclosing(_attend(work)) as replies:
             async for reply in replies:
                 yield reply
@@ -46,41 +53,56 @@ def add_endpoints(visits: Visits) -> None:
     question = gr.Textbox(label="question", visible=False)
     query, model = (gr.Textbox("", label=name, visible=False) for name in ("query", "model"))
     sampler = gr.Dropdown(list(SAMPLERS), value="sift", label="sampler", visible=False)
-    k = gr.Number(first_k, precision=0, label="k", visible=False)
+    k = gr.Number(None, precision=0, label="k", visible=False)
+    max_k = gr.Number(None, precision=0, label="max_k", visible=False)
     gr.Button(visible=False).click(
         select,
-        inputs=[video, sampler, k, query],
+        inputs=[video, sampler, k, query, max_k],
         outputs=gr.JSON(label="selection", visible=False),
-        api_description="Pick k frames. Returns the object that `framesift select --json` prints.",
+        api_description="Pick k frames, or at most max_k, as `framesift select --json` does.",
         concurrency_limit=CALLS_AT_ONCE,
     )
     gr.Button(visible=False).click(
         ask,
-        inputs=[video, question, sampler, k, model],
+        inputs=[video, question, sampler, k, model, max_k],
         outputs=gr.JSON(label="answer", visible=False),
-        api_description="Pick k frames, and ask the model a question about them.",
+        api_description="Pick k frames, or at most max_k, and ask the model about them.",
         concurrency_limit=CALLS_AT_ONCE,
     )
 
 
-def _select(visits: Visits, video: str, name: str, k: int, query: str) -> Reply:
+def _select(
+    visits: Visits, video: str, name: str, k: int | None, max_k: int | None, query: str
+) -> Reply:
     sampler = _sampler(name).with_options({"query": query} if query else {})
     sampler.require_query()  # at once, not after a long scan
-    with _picking(visits, video, sampler, k, query) as (_, picks):
+    with _picking(visits, video, sampler, k, max_k, query) as (_, picks):
         return picks.to_dict()
 
 
-def _ask(visits: Visits, video: str, question: str, name: str, k: int, model_name: str) -> Reply:
+def _ask(
+    visits: Visits,
+    video: str,
+    question: str,
+    name: str,
+    k: int | None,
+    max_k: int | None,
+    model_name: str,
+) -> Reply:
     if not (question := (question or "").strip()):
         raise InputError("question must not be empty")
     if model_name:
         require_listed("model", model_name, visits.runtime.model_names)
     start = time.perf_counter()
-    with _picking(visits, video, _sampler(name).asked(question), k, question) as (clip, picks):
+    with _picking(visits, video, _sampler(name).asked(question), k, max_k, question) as (
+        clip,
+        picks,
+    ):
         model = visits.runtime.model(model_name)
         *_, reply = answer(clip, [picks], question, visits.runtime, model)
     return {
         "answer": reply.answers[0].text.strip(),
+        "truncated": reply.answers[0].truncated,
         "model": model.name,
         "device": model.device,
         "seconds": time.perf_counter() - start,
@@ -96,11 +118,14 @@ def _sampler(name: str) -> Sampler:
 
 @contextmanager
 def _picking(
-    visits: Visits, video: str, sampler: Sampler, k: int, text: str
+    visits: Visits, video: str, sampler: Sampler, k: int | None, max_k: int | None, text: str
 ) -> Iterator[tuple[Clip, Selection]]:
     """Pick from an upload as the page would, under the same limits, and keep nothing afterwards."""
-    room, budget = visits.room, Budget(k)
-    room.limits.check_k(budget.k or DEFAULT_K)
+    room = visits.room
+    if k is None and max_k is None:
+        k = min(DEFAULT_K, room.limits.k)
+    budget = Budget(k=k, max_k=max_k)
+    room.limits.check_k(k or max_k or 0)
     room.limits.check_question(text or "")
     path = uploaded(video or "")
     clip = open_clip(path, path.name, visits.folder, visits.runtime.embedder, room)

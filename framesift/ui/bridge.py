@@ -41,6 +41,7 @@ def add_page(visits: Visits) -> None:
         """Answer at the next milestone, or soon enough to keep a progress bar moving."""
         if (visit := visits.find(message["secret"])) is None:
             return {"ended": True}
+        visit.is_uploading = bool(message.get("isUploading"))
         for _ in range(round(LONGEST_LOOK_SECONDS / GLANCE_SECONDS)):
             if visit.milestone != message.get("milestone"):
                 break
@@ -51,7 +52,9 @@ def add_page(visits: Visits) -> None:
         if visit := visits.find(event.secret):
             with visit.lock:
                 visit.session = request.session_hash
-                perform(visit, event.action, event.fields)
+                visit.visitor.renew(request)
+                if event.action is not None:  # or else it came only to bring a new token
+                    perform(visit, event.action, event.fields)
                 visit.actions_done = event.number
 
     sheets = (file_url(path) for path in sorted(STATIC.glob("*.css")))

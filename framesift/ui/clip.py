@@ -7,6 +7,7 @@ import time
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import asdict
 from pathlib import Path
 
 from ..analysis import Video
@@ -58,6 +59,7 @@ class Clip:
     ) -> None:
         self.path, self.folder, self.hidden, self.original = path, folder, hidden, original
         self.room = room
+        self.example: str | None = None  # its name, if it is one of the examples
         self.video = Video(path, embedder=embedder, limits=room.limits.for_video)
         self.video.source = MeteredSource(self.video.source, room)
         self.stills = Stills(self.video, new_folder(folder))
@@ -116,7 +118,7 @@ class Clip:
             frame_bytes = 3 * math.prod(input_size(network))
             batch_bytes = min(missing * frame_bytes, self.video.embedder.batch_bytes or 0)
         with self.room.using_memory(BATCHES_AT_ONCE * batch_bytes):
-            selection = select(self.video, k=budget.k, fps=budget.fps, sampler=sampler)
+            selection = select(self.video, **asdict(budget), sampler=sampler)
         self._passes_made.add(self._pass_for(sampler, budget))
         return selection
 

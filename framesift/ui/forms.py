@@ -25,7 +25,8 @@ class Form:
         self._fields = fields
 
     def text(self, name: str) -> str:
-        return str(self._fields.get(name, ""))
+        """Return a field's text. JSON can hold half of a surrogate pair, which UTF-8 cannot."""
+        return str(self._fields.get(name, "")).encode(errors="replace").decode()
 
     def number(self, name: str) -> float:
         """Return a number, as an int if it is whole."""
@@ -47,5 +48,5 @@ class Form:
 
     def file_name(self, name: str) -> str:
         """Return a name that is safe on disk, and otherwise as the visitor knows it."""
-        safe = re.sub(r"[/\\:\x00-\x1f]", "_", self.text(name)).encode(errors="replace")
+        safe = re.sub(r"[/\\:\x00-\x1f]", "_", self.text(name)).encode()
         return safe[-LONGEST_NAME_BYTES:].decode(errors="ignore").lstrip(".") or "video"

@@ -80,7 +80,8 @@ class _Upload:
 
     async def pass_to(self, app: ASGIApp) -> None:
         try:
-            await app(self._scope, self._receive_within_limits, self._send_with_status)
+            with storage.receiving_upload():
+                await app(self._scope, self._receive_within_limits, self._send_with_status)
         except OSError as error:
             refusal = PlainTextResponse(explain(error), HTTPStatus.INSUFFICIENT_STORAGE)
             await refusal(self._scope, self._receive, self._send)
@@ -89,7 +90,11 @@ class _Upload:
         """Refuse with a MultiPartException, at which Gradio deletes what it has written."""
         if not self._received:
             await self._admit(self._declared)
-        message = await self._receive()
+        try:
+            message = await asyncio.wait_for(self._receive(), self._room.limits.keep_minutes * 60)
+        except TimeoutError:
+            self._status = HTTPStatus.REQUEST_TIMEOUT
+            raise MultiPartException("The upload stalled.") from None
         if message["type"] == "http.disconnect":
             raise MultiPartException("The upload broke off.")
         await self._admit(size := len(message.get("body", b"")))

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
-from ..errors import FramesiftError, VideoError
+from ..errors import FramesiftError, InputError, VideoError
 from ..progress import WAIT_REPORT_SECONDS, report, reporting_to
 from .room import DISK_FULL
 
@@ -78,7 +78,7 @@ class Job(Generic[Result]):
         except Stopped:
             self._stopped = True
         except Exception as error:
-            self.is_worth_retrying = not isinstance(error, VideoError | ValueError)
+            self.is_worth_retrying = not isinstance(error, VideoError | InputError)
             self.error = explain(error)
         finally:
             _unended.discard(self)
@@ -119,7 +119,7 @@ def wait_for(event: threading.Event, stage: str) -> None:
 
 def explain(error: Exception) -> str:
     """Return a failure in words that a visitor may see, which name no path on this machine."""
-    if isinstance(error, FramesiftError | ValueError) and str(error):
+    if isinstance(error, FramesiftError) and str(error):
         return str(error)
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         return DISK_FULL

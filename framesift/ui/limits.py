@@ -66,7 +66,7 @@ class Limits:
                 pixels: float = picture.width * picture.height
         except Image.DecompressionBombError:
             pixels = math.inf
-        except OSError as error:
+        except (OSError, ValueError) as error:  # Pillow raises either for a bad header
             raise InputError(f"The picture must be one of {', '.join(PICTURE_FORMATS)}.") from error
         if pixels > self.picture_megapixels * 10**6:
             raise InputError(

@@ -13,6 +13,7 @@ from . import storage
 from .limits import MB, Limits
 
 DISK_FULL = "The server's disk is full. Try again later, or with a smaller video."
+M_ARENA_MAX = -8  # from malloc.h
 SPARE_DISK_BYTES = 8 * MB  # for the thumbnails of videos that are already open
 
 
@@ -79,7 +80,17 @@ class Room:
         return DISK_FULL if size + SPARE_DISK_BYTES > shutil.disk_usage(storage.root()).free else ""
 
 
+def limit_malloc_arenas() -> None:
+    """Make threads share glibc's heaps. Call it before the threads start.
+
+    Every job is a new thread, and glibc spreads threads over eight arenas a core. Each of those
+    can keep 64 MB of freed memory at its top, which `malloc_trim` returns only for the first.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
+
+
 def return_freed_memory() -> None:
-    """glibc keeps what each thread has freed, and every job is a new thread."""
+    """Give the system back the freed memory that glibc would keep."""
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)

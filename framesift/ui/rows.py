@@ -83,7 +83,8 @@ class Row:
         if len(peers) > 1:
             time.sleep(DRAWING_SECONDS)
         seconds = missing / self._runtime.frames_per_second(network) + self.clip.scan_seconds
-        if seconds > LONGEST_UNASKED_SECONDS and network not in self.clip.approved_networks:
+        is_costly = seconds > LONGEST_UNASKED_SECONDS or self._runtime.spends_quota
+        if is_costly and network not in self.clip.approved_networks:
             self.estimate_seconds = seconds
         return self.estimate_seconds is None
 

@@ -29,6 +29,8 @@ RETRY_SECONDS = 30  # a failed download takes most of a minute, and all who wait
 class Runtime:
     """Runs networks in this process. A subclass can run them elsewhere, as ZeroGPU must."""
 
+    spends_quota = False  # if so, no network runs until the visitor agrees
+
     def __init__(self) -> None:
         self.embedder = Embedder()
         self.default_backbone = GPU_BACKBONE if _seems_to_have_gpu() else QUICK_BACKBONE

@@ -6,8 +6,10 @@ import os
 import signal
 import sys
 from functools import partial
+from typing import Any
 
 import gradio as gr
+from gradio.blocks import BlockFunction
 from starlette.middleware import Middleware
 
 from ..files import ASSETS
@@ -17,6 +19,8 @@ from .bridge import STATIC, add_page
 from .gate import Gate
 from .jobs import stop_all
 from .limits import MB, Limits
+from .login import LoginThrottle
+from .room import limit_malloc_arenas
 from .runtime import Runtime, default_runtime
 from .visits import MOST_VISITS, Visits
 
@@ -31,11 +35,18 @@ GIL_TURN_SECONDS = 0.0002
 FONTS = gr.themes.LocalFont("Source Sans Pro", weights=(400, 700)), "system-ui", "sans-serif"
 
 
+class _Blocks(gr.Blocks):
+    """Lets a call over plain HTTP leave out its last arguments, as one by gradio_client may."""
+
+    def validate_inputs(self, block_fn: BlockFunction, inputs: list[Any]) -> None:
+        inputs += [component.value for component in block_fn.inputs[len(inputs) :]]
+
+
 def build(visits: Visits) -> gr.Blocks:
     def leave(request: gr.Request) -> None:
         visits.leave(request.session_hash)
 
-    blocks = gr.Blocks(title="framesift", fill_width=True, analytics_enabled=False)
+    blocks = _Blocks(title="framesift", fill_width=True, analytics_enabled=False)
     with blocks:
         add_page(visits)
         blocks.unload(leave)
@@ -54,6 +65,7 @@ def launch(
     block: bool = True,
 ) -> gr.Blocks:
     """Serve the page on `host`, GRADIO_SERVER_NAME or loopback, at a free port from 7860."""
+    limit_malloc_arenas()
     limits, password = limits or Limits.from_environment(), os.environ.get("FRAMESIFT_PASSWORD")
     if block:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # to clean up as Ctrl+C does
@@ -74,7 +86,12 @@ def launch(
         prevent_thread_lock=True,
         auth=partial(_admits, password) if password else None,
         auth_message="Type any name (it cannot be blank), and the password.",
-        app_kwargs={"middleware": [Middleware(Gate, room=visits.room, served=served)]},
+        app_kwargs={
+            "middleware": [
+                Middleware(Gate, room=visits.room, served=served),
+                Middleware(LoginThrottle),
+            ]
+        },
         allowed_paths=[str(folder) for folder in served],
         max_file_size=limits.upload_mb * MB,
         max_threads=EVENTS_AT_ONCE,

@@ -7,7 +7,7 @@ import shutil
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
@@ -15,6 +15,9 @@ from filelock import FileLock
 
 PREFIX = "framesift-app-"
 LOCK_NAME = "in-use"
+FILE_CLOCK_LAG_SECONDS = 2  # a file's time may be this much coarser than the clock
+
+_upload_starts: list[float] = []  # of those that are still arriving
 
 
 @cache
@@ -62,11 +65,31 @@ def bytes_used() -> int:
     return sum({status.st_ino: status.st_size for _, status in _entries(root())}.values())
 
 
+@contextmanager
+def receiving_upload() -> Iterator[None]:
+    """Keep `delete_uploads` from the file that is written inside the block, however it pauses."""
+    start = time.time() - FILE_CLOCK_LAG_SECONDS
+    _upload_starts.append(start)
+    try:
+        yield
+    finally:
+        _upload_starts.remove(start)
+
+
 def delete_uploads(*, older_than_seconds: float) -> None:
-    for path, status in list(_entries(uploads())):
-        if time.time() - status.st_mtime > older_than_seconds:
-            with suppress(OSError):  # a folder that is not empty has had a newer upload
-                path.rmdir() if path.is_dir() else path.unlink()
+    """Delete the uploads that ended this long ago, whole or not.
+
+    Gradio writes an upload as a loose file, and moves it into a folder when it is whole.
+    """
+    cutoff = time.time() - older_than_seconds
+    loose_cutoff = min([cutoff, *_upload_starts])
+    for path in uploads().glob("*"):
+        with suppress(FileNotFoundError):
+            changed_at = path.stat().st_mtime
+            if path.is_dir() and changed_at < cutoff:
+                shutil.rmtree(path, ignore_errors=True)
+            elif changed_at < loose_cutoff:
+                path.unlink()
 
 
 def _entries(folder: Path) -> Iterator[tuple[Path, os.stat_result]]:

@@ -41,7 +41,8 @@ def yardstick(clip: Clip, backbone: str) -> str:
 
 def _is_free(row: Row) -> bool:
     """Say whether a row can try other budgets without sending more frames to a network."""
-    return not any(row.clip.frames_missing(row.sampler, Budget(k)) for k in (1, LARGEST_K))
+    budgets = map(Budget, range(1, LARGEST_K + 1))
+    return not any(row.clip.frames_missing(row.sampler, budget) for budget in budgets)
 
 
 def sweep(clip: Clip, rows: Sequence[Row], backbone: str) -> Sweep:

@@ -13,11 +13,12 @@ from PIL import Image
 
 from .. import export
 from ..errors import InputError
-from ..selection import Selection
+from ..selection import Budget, Selection
 from ..vlm import Answer
 from .rows import Row
 
 PIXELS_A_BYTE = 2  # of JPEG frames, which are on disk twice while they are zipped
+BUDGET_FLAGS = {"k": "-k", "fps": "--fps", "max_k": "--max-k"}
 OWN_ARGUMENTS = "backbone", "query"  # `select` and the command take these directly
 
 
@@ -67,7 +68,7 @@ def python_snippet(row: Row) -> str:
         arguments = [f"sampler={type(sampler).__name__}({', '.join(settings)})"]
     else:
         arguments = [f"sampler={sampler.name!r}", *settings]
-    budget = f"fps={row.budget.fps!r}" if row.budget.fps else f"k={row.budget.k}"
+    budget = "{}={!r}".format(*_budget_argument(row.budget))
     call = f"framesift.select({row.clip.video.name!r}, {', '.join([budget, *arguments])})"
     return "\n".join([*imports, "", f"picks = {call}"])
 
@@ -75,7 +76,8 @@ def python_snippet(row: Row) -> str:
 def command_snippet(row: Row) -> str:
     name = row.clip.video.name
     words = ["framesift", "select", f"./{name}" if name.startswith("-") else name]
-    words += ["--fps", str(row.budget.fps)] if row.budget.fps else ["-k", str(row.budget.k)]
+    unit, amount = _budget_argument(row.budget)
+    words += [BUDGET_FLAGS[unit], str(amount)]
     words += ["--sampler", row.sampler.name]
     for option, value in row.sampler.changed_settings.items():
         if option in OWN_ARGUMENTS:
@@ -83,3 +85,8 @@ def command_snippet(row: Row) -> str:
         else:
             words += ["--option", f"{option}={json.dumps(value)}"]
     return shlex.join(words)
+
+
+def _budget_argument(budget: Budget) -> tuple[str, float]:
+    """Return the name and value of the one argument of `select` that gives this budget."""
+    return next((unit, amount) for unit, amount in asdict(budget).items() if amount is not None)

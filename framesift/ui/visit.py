@@ -18,6 +18,7 @@ from .runtime import Runtime
 from .settings import FIRST_K, Settings
 from .storage import delete_folder, new_folder
 from .sweep import Sweep
+from .visitor import Visitor
 
 WARM_UP_DELAY_SECONDS = 3
 
@@ -47,6 +48,8 @@ class Visit:
         self.actions_done = 0
         self.last_seen = time.monotonic()
         self.is_closed = False
+        self.is_uploading = False  # by the tab's own account, as an upload names no visit
+        self.visitor = Visitor()
         self.session: str | None = None  # Gradio's name for the tab
         self.lock = threading.RLock()
         self.warming_up = Job(self._warm_up)

@@ -91,4 +91,5 @@ def _has_gone_with_video(visit: Visit) -> bool:
 
 
 def _is_unused(visit: Visit) -> bool:
-    return visit.clip is None or _has_gone(visit)
+    is_empty = visit.clip is None and not visit.is_uploading
+    return is_empty or _has_gone(visit)

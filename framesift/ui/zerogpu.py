@@ -24,6 +24,7 @@ from ..vlm.door import Door, Job
 from ..vlm.local import LocalModel
 from .jobs import announce, explain
 from .runtime import Runtime
+from .visitor import use_newest_token
 
 BATCH_BYTES = 512 * 10**6
 
@@ -43,6 +44,8 @@ logger = logging.getLogger(__name__)
 
 class ZeroGpuRuntime(Runtime):
     """Loads every network at once. Make it on the main thread, where `spaces` imitates CUDA."""
+
+    spends_quota = True
 
     def __init__(self) -> None:
         super().__init__()
@@ -96,6 +99,7 @@ class ZeroGpuRuntime(Runtime):
     def _call(self, name: str, task: Task) -> Generator[Any, None, None]:
         """Borrow a GPU. `spaces` finds the visitor in the context that their job copied."""
         announce("Waiting for the GPU")
+        use_newest_token()
         try:
             yield from self._on_gpu(name, task)
         except gr.Error as error:

@@ -28,6 +28,7 @@ class ScriptedRuntime(Runtime):
         self.reply = "Something happens."
         self.speed = 1e6
         self.failure = None
+        self.is_cut_off = False
         self.frames_embedded = 0
         self.is_slow = False  # a backbone then takes minutes, and an answer never ends
         self.answer_closed = threading.Event()
@@ -51,7 +52,8 @@ class ScriptedRuntime(Runtime):
             while self.is_slow:
                 time.sleep(0.05)
                 yield Progress((Answer(self.reply.split()[0], self.name, 1),) * len(requests), 0, 0)
-            yield Progress((Answer(self.reply, self.name, 1, finished=True),) * len(requests), 0, 0)
+            answer = Answer(self.reply, self.name, 1, finished=True, truncated=self.is_cut_off)
+            yield Progress((answer,) * len(requests), 0, 0)
         finally:
             self.answer_closed.set()
 

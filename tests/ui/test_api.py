@@ -49,6 +49,8 @@ def test_there_are_two_endpoints(client):
     [
         ({"video": handle_file(AWKWARD / "bad_text.mp4")}, r"bad_text\.mp4: not a video"),
         ({"k": 0}, "k must be"),
+        ({"k": 4, "max_k": 8}, "give k or max_k, not both"),
+        ({"max_k": 257}, "limit of 256"),
         ({"sampler": "bolt"}, "bolt needs a query"),
         ({"sampler": "uniform", "query": "a cat"}, "uniform takes no query"),
     ],
@@ -56,6 +58,19 @@ def test_there_are_two_endpoints(client):
 def test_a_bad_call_says_why(client, changes, cause):
     with pytest.raises(AppError, match=cause):
         client.predict(**{"video": handle_file(CLIP), **changes}, api_name="/select")
+
+
+def test_both_endpoints_take_max_k(client):
+    expected = framesift.select(CLIP, max_k=20)
+    assert client.predict(handle_file(CLIP), max_k=20, api_name="/select") == expected.to_dict()
+    reply = client.predict(handle_file(CLIP), "What?", max_k=20, api_name="/ask")
+    assert reply["indices"] == expected.indices
+
+
+@pytest.mark.parametrize("is_cut_off", [False, True])
+def test_ask_says_whether_the_answer_was_cut_off(client, runtime, is_cut_off):
+    runtime.is_cut_off = is_cut_off
+    assert client.predict(handle_file(CLIP), "What?", api_name="/ask")["truncated"] is is_cut_off
 
 
 def test_the_question_is_the_query_of_bolt_but_not_of_sift(client, runtime):

@@ -1,11 +1,13 @@
 """`framesift check`, against pages on loopback."""
 
 import socket
+from argparse import Namespace
 
 import httpx
 import pytest
 
 from framesift.cli import checking, main
+from framesift.errors import FramesiftError
 from framesift.ui import launch, server
 from framesift.ui.bundled import EXAMPLES
 
@@ -60,3 +62,9 @@ def test_a_bad_address_is_one_clear_line(check):
         address = f"127.0.0.1:{not_listening.getsockname()[1]}"
         assert check(address)[2].startswith("framesift: address must be USER/NAME or")
         assert check(f"http://{address}")[2].startswith("framesift: cannot reach http://")
+
+
+def test_a_refusal_by_the_page_is_explained(servers, runtime, monkeypatch):
+    monkeypatch.setattr(checking, "FRAMES", 257)
+    with pytest.raises(FramesiftError, match="limit of 256"):
+        checking.run(Namespace(address=servers["scripted"]))

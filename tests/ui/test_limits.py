@@ -8,6 +8,8 @@ import socket
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -250,9 +252,58 @@ def test_a_crowd_ends_empty_visits_and_then_is_refused(runtime, monkeypatch):
 def test_an_upload_is_deleted_once_it_has_had_time_to_be_taken(tab, runtime):
     old, new = tab.upload(SMALL), tab.upload(AWKWARD / "hevc.mp4")
     tab.act("open_upload", video=old).settle()
-    os.utime(old, (0, 0))
+    for path in old, Path(old).parent:
+        os.utime(path, (0, 0))
     visits.Visits(runtime, Limits()).tidy()
     assert not Path(old).exists() and Path(new).exists()
+
+
+def test_an_upload_that_pauses_is_not_deleted(tab, runtime, monkeypatch):
+    content = SMALL.read_bytes()
+    form = tab.http.build_request("POST", "gradio_api/upload", files={"files": content})
+    body, headers = form.read(), {"content-type": form.headers["content-type"]}
+    before, now = uploaded_files(), time.time
+
+    def pieces():
+        yield body[:1000]
+        while not uploaded_files() - before:
+            time.sleep(0.05)
+        with monkeypatch.context() as patch:
+            patch.setattr(time, "time", lambda: now() + 165)
+            visits.Visits(runtime, Limits()).tidy()
+        yield body[1000:]
+
+    [path] = tab.http.post(form.url, content=pieces(), headers=headers).json()
+    assert Path(path).read_bytes() == content
+
+
+def test_a_crowd_does_not_end_the_visit_of_someone_who_is_uploading(page, servers, monkeypatch):
+    held = []
+    page.route("**/gradio_api/upload*", lambda route: held.append(route))
+    with page.expect_request("**/gradio_api/upload*"):
+        page.set_input_files("#upload", SMALL)
+    page.wait_for_timeout(2000)  # for the page to tell the server
+    monkeypatch.setattr(visits, "MOST_VISITS", 2)
+    for _ in range(100):  # more than all the visits that other tests have left
+        with suppress(KeyError):  # refused, as the server is full
+            Tab(servers["scripted"]).close()
+    held[0].continue_()
+    page.wait_for_selector(".frames img, .status:has-text('ended')")
+    assert page.locator(".status").text_content() == ""
+
+
+def test_wrong_passwords_take_turns_and_hold_up_nobody_who_is_signed_in(strict, tab):
+    def guess(password):
+        form = {"username": "a", "password": password}
+        return httpx.post(f"{strict}login", data=form, timeout=None).status_code
+
+    start = time.monotonic()
+    with ThreadPoolExecutor() as threads:
+        statuses = threads.map(guess, ["a", "b", "c"])
+        assert not tab.act("set_budget", k=3).errors
+        assert list(statuses) == [400] * 3
+    assert guess(PASSWORD) == 200
+    assert time.monotonic() - start >= 3  # each wrong one costs a second, on any machine
 
 
 def test_sigterm_deletes_every_file_and_a_start_deletes_what_a_kill_left(tmp_path):

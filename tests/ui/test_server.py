@@ -1,6 +1,7 @@
 """What needs no browser: a visit's rules and the templates."""
 
 import json
+import re
 import shlex
 import subprocess
 import sys
@@ -11,7 +12,7 @@ import pytest
 import framesift
 from framesift.cli import main
 from framesift.selection import Budget
-from framesift.selectors import Uniform
+from framesift.selectors import Choice, Event, Pick, Uniform
 from framesift.ui import bundled, charts, takeaway, views, visits
 from framesift.ui.actions import perform
 from framesift.ui.limits import Limits
@@ -55,6 +56,7 @@ def test_importing_leaves_slow_modules_for_later(module, heavy):
         ("set_question", {"question": "?" * 2001}, "limit of 2,000"),
         ("save_row", {"sampler": "bolt", "query": "?" * 2001}, "limit of 2,000"),
         ("set_budget", {"k": "257"}, "limit of 256"),
+        ("set_budget", {"unit": "max_k", "k": "257"}, "limit of 256"),
         ("set_model", {"model": "someone/else"}, "model must be one of"),
         ("save_row", {"sampler": "lfs", "backbone": "resnet18"}, "lfs cannot use"),
         ("ask", {"question": "What?"}, "upload a video first"),
@@ -98,6 +100,61 @@ def test_a_new_sampler_needs_no_change_to_the_page(visit, monkeypatch):
     assert 'name="query"' in regions["dialog"] and "ResNet" not in regions["dialog"]
 
 
+def test_a_budget_of_at_most_lets_a_sampler_stop_early_and_any_pick_has_its_box(visit, monkeypatch):
+    @dataclass(frozen=True, kw_only=True)
+    class Frugal(Uniform):
+        name = title = "frugal"
+
+        def choose_at_most(self, video, k):
+            event = Event(0, 1, (0.25, 0.5, 0.75, 1.0))
+            return Choice([Pick(1, "why not", "possible", event), Pick(9, "the rest", "cover")])
+
+    monkeypatch.setitem(framesift.SAMPLERS, "frugal", Frugal)
+    visit.apply(replace(visit.settings, rows=(RowSpec("frugal"), RowSpec("uniform"))))
+    visit.open_video(AWKWARD / "h264_bframes.mp4", "clip.mp4")
+    perform(visit, "set_budget", {"unit": "max_k", "k": "7"})
+    finish(visit)
+    assert [len(row.selection) for row in visit.rows] == [2, 7]
+    regions = views.render_regions(visit)
+    assert 'value="max_k" selected' in regions["sidebar"]
+    assert regions["results"].count('class="box"') == 1
+    assert "inset: 50.0% 25.0% 0.0% 25.0%" in regions["results"]
+    assert "max_k=7" in takeaway.python_snippet(visit.rows[0])
+    assert "--max-k 7" in takeaway.command_snippet(visit.rows[0])
+
+
+def test_the_budget_tab_embeds_no_frame(visit, runtime):
+    perform(visit, "toggle_sampler", {"sampler": "bolt"})
+    perform(visit, "open_example", {"example": "meadow"})
+    for k in 5, 64:
+        perform(visit, "set_budget", {"k": k})
+        finish(visit)
+    embedded = runtime.frames_embedded
+    perform(visit, "sweep_budgets", {})
+    finish(visit)
+    assert runtime.frames_embedded == embedded
+    assert len(visit.sweep.result.trends) == 3
+
+
+def test_a_fault_of_ours_is_logged_and_not_blamed_on_the_visitor(visit, monkeypatch, caplog):
+    monkeypatch.setattr(Uniform, "choose", lambda *_: int("a slip"))
+    visit.open_video(AWKWARD / "h264_bframes.mp4", "clip.mp4")
+    finish(visit)
+    assert visit.rows[-1].job.error.startswith("Something went wrong (ValueError)")
+    assert "a slip" in caplog.text and "a slip" not in views.render_regions(visit)["results"]
+
+
+def test_an_upload_does_not_pass_for_the_example_of_the_same_name(visit):
+    def marked_examples():
+        sidebar = views.render_regions(visit)["sidebar"]
+        return re.findall(r'data-example="(\w+)"[^>]*aria-pressed="true"', sidebar)
+
+    perform(visit, "open_example", {"example": "meadow"})
+    assert marked_examples() == ["meadow"]
+    visit.open_video(AWKWARD / "h264_bframes.mp4", "meadow.mp4")
+    assert marked_examples() == []
+
+
 @pytest.mark.parametrize("name", bundled.EXAMPLES)
 def test_sift_catches_what_an_example_hides_and_uniform_does_not(visit, name):
     perform(visit, "open_example", {"example": name})
@@ -106,9 +163,10 @@ def test_sift_catches_what_an_example_hides_and_uniform_does_not(visit, name):
     assert (sift.flashes_caught, uniform.flashes_caught) == (len(bundled.EXAMPLES[name].hidden), 0)
 
 
-def test_the_snippets_repeat_each_rows_selection(visit, monkeypatch, capsys):
+@pytest.mark.parametrize("budget", [Budget(fps=2), Budget(k=4), Budget(max_k=5)], ids=str)
+def test_the_snippets_repeat_each_rows_selection(visit, monkeypatch, capsys, budget):
     rows = RowSpec("sift"), RowSpec("infoshot"), RowSpec("infoshot", {"alpha": 0, "min_shot": 20})
-    visit.apply(replace(visit.settings, rows=rows, budget=Budget(fps=2)))
+    visit.apply(replace(visit.settings, rows=rows, budget=budget))
     visit.open_video(AWKWARD / "h264_bframes.mp4", "-it's mine.mp4")
     finish(visit)
     monkeypatch.chdir(visit.clip.path.parent)

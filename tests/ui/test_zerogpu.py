@@ -106,6 +106,8 @@ def charged(space):
 def test_one_call_embeds_and_one_answers_every_row_at_the_visitors_cost(page, space):
     space.verdict = "succeeded"  # after a wait, by when the action's event has long ended
     upload(page, CLIP)
+    assert space.calls == []
+    press(page, "Run it")
     expect(row(page, "infoshot").locator(".frames img")).to_have_count(6)
     assert charged(space) == [token("browser")]
     workers = list(space.workers)
@@ -133,6 +135,7 @@ def test_stop_gives_the_gpu_back(page, space):
 def test_without_quota_the_page_says_so_and_samplers_without_a_network_go_on(page, space):
     space.verdict = "no quota"
     open_example(page, "meadow")
+    press(page, "Run it")
     expect(row(page, "infoshot").get_by_role("alert")).to_contain_text("vs. 3s left")
     expect(page.locator(".frames img")).to_have_count(12)
     assert len(space.calls) == 1
@@ -157,6 +160,7 @@ def test_a_queue_timeout_reads_as_plain_text(space):
 def test_a_failure_in_the_worker_keeps_its_words(page, space):
     with gpu_being(space, "full"):
         upload(page, CLIP)
+        press(page, "Run it")
         expect(row(page, "infoshot").get_by_role("alert")).to_contain_text("ran out of memory")
         with pytest.raises(AppError, match="ran out of memory"):
             call(space, "/ask", question="What happens?")

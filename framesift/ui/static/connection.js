@@ -4,6 +4,7 @@
 const RETRY_MS = 2_500;
 const LOST_MS = 15_000;
 const KEEP_ALIVE_MS = 60_000;
+const RENEW_TOKEN_MS = 30_000;
 
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
@@ -14,11 +15,25 @@ export class Connection {
   #digests = {};
   #milestone = null;
   #isLooking = false;
+  #uploads = 0;
 
   /** `page` has draw(regions, isSettled) and say(text). */
   constructor(gradio, secret, page) {
     Object.assign(this, { gradio, secret, page });
-    setInterval(() => document.hidden || this.watch(), KEEP_ALIVE_MS);
+    setInterval(() => {
+      if (!document.hidden || this.#uploads) this.watch();
+    }, KEEP_ALIVE_MS);
+  }
+
+  /** Upload a file. Meanwhile the server knows that this tab is in use, though it has no video. */
+  async upload(file) {
+    this.#uploads += 1;
+    this.watch();
+    try {
+      return await this.gradio.upload(file);
+    } finally {
+      this.#uploads -= 1;
+    }
   }
 
   send(action, fields = {}) {
@@ -52,7 +67,12 @@ export class Connection {
 
   /** Draw what has changed, and say whether to look again. */
   async #look() {
-    const message = { secret: this.secret, digests: this.#digests, milestone: this.#milestone };
+    const message = {
+      secret: this.secret,
+      digests: this.#digests,
+      milestone: this.#milestone,
+      isUploading: this.#uploads > 0,
+    };
     const view = await this.gradio.server.look(message).catch(() => null);
     if (view?.ended) {
       this.page.say("This visit has ended, and its files are deleted. Reload to start again.");
@@ -67,8 +87,12 @@ export class Connection {
     this.#digests = view.digests;
     this.#milestone = view.milestone;
     this.#actionsDone = view.actionsDone;
+    // Only an action carries a ZeroGPU token, and long work outlasts one. So send an empty action.
+    const isTokenOld = Date.now() - this.#sent.at > RENEW_TOKEN_MS;
+    if (view.busy && isTokenOld && !this.#waiting.length) this.#waiting.push({ action: null });
     this.#sendNext();
     this.page.draw(view.regions, !this.#isAwaitingAction);
-    return view.busy || this.#isAwaitingAction;
+    const hasUploadBegun = this.#uploads > 0 && !message.isUploading;
+    return view.busy || this.#isAwaitingAction || hasUploadBegun;
   }
 }

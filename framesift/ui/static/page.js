@@ -25,7 +25,7 @@ export async function start(root, gradio) {
     for (const [name, value] of entries) {
       if (!(value instanceof File)) fields[name] = value;
       else if (value.name) {
-        fields[name] = await page.upload(value, gradio);
+        fields[name] = await page.upload(value, connection);
         fields[`${name}_name`] = value.name;
         if (!fields[name]) return;
       }
@@ -74,10 +74,10 @@ class Page {
   }
 
   /** Return the file's path on the server, or nothing if it did not get there. */
-  async upload(file, gradio) {
+  async upload(file, connection) {
     this.say(`Uploading ${file.name}…`, "upload");
     try {
-      const { path } = await gradio.upload(file);
+      const { path } = await connection.upload(file);
       this.say("", "upload");
       return path;
     } catch (error) {

@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
 
-from ..errors import InputError
+from ..errors import InputError, ModelError
 from ..progress import report
 from ..selection import Selection
 from ..vlm import Answer, Model, Request
@@ -40,10 +40,14 @@ class Asking:
             if ready := {row: row.selection for row in waiting if row.selection}:
                 selections = list(ready.values())
                 replies = answer(self.rows[0].clip, selections, self.question, runtime, model)
-                with closing(replies):
-                    for reply in replies:
-                        self.prompts.update(zip(ready, reply.prompts, strict=True))
-                        self.answers.update(zip(ready, reply.answers, strict=True))
+                try:
+                    with closing(replies):
+                        for reply in replies:
+                            self.prompts.update(zip(ready, reply.prompts, strict=True))
+                            self.answers.update(zip(ready, reply.answers, strict=True))
+                except ModelError:  # a request's own failure is shown on its row
+                    if not all(row in self.answers and self.answers[row].finished for row in ready):
+                        raise
             elif working:
                 working[0].job.follow()
             elif self.answers:

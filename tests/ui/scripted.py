@@ -2,6 +2,7 @@
 
 import threading
 import time
+from dataclasses import replace
 
 import numpy as np
 
@@ -29,6 +30,7 @@ class ScriptedRuntime(Runtime):
         self.speed = 1e6
         self.failure = None
         self.is_cut_off = False
+        self.refusal = None  # of the first request in a batch
         self.frames_embedded = 0
         self.is_slow = False  # a backbone then takes minutes, and an answer never ends
         self.answer_closed = threading.Event()
@@ -53,7 +55,12 @@ class ScriptedRuntime(Runtime):
                 time.sleep(0.05)
                 yield Progress((Answer(self.reply.split()[0], self.name, 1),) * len(requests), 0, 0)
             answer = Answer(self.reply, self.name, 1, finished=True, truncated=self.is_cut_off)
-            yield Progress((answer,) * len(requests), 0, 0)
+            answers = [answer] * len(requests)
+            if self.refusal:
+                answers[0] = replace(answer, text="Half", error=self.refusal)
+            yield Progress(tuple(answers), 0, 0)
+            if self.refusal:
+                raise ModelError(self.refusal)
         finally:
             self.answer_closed.set()
 

@@ -73,6 +73,12 @@ def test_ask_says_whether_the_answer_was_cut_off(client, runtime, is_cut_off):
     assert client.predict(handle_file(CLIP), "What?", api_name="/ask")["truncated"] is is_cut_off
 
 
+def test_a_refused_request_is_an_error_and_not_an_answer(client, runtime):
+    runtime.refusal = "Too many frames."
+    with pytest.raises(AppError, match=runtime.refusal):
+        client.predict(handle_file(CLIP), "What?", api_name="/ask")
+
+
 def test_the_question_is_the_query_of_bolt_but_not_of_sift(client, runtime):
     for sampler in "sift", "bolt":
         client.predict(handle_file(CLIP), f"{sampler}?", sampler, 2, api_name="/ask")

@@ -67,6 +67,14 @@ def test_a_visitor_cannot_name_a_checkpoint(tab, runtime):
     assert "mine" not in tab.act("show_code", row=tab.row("lfs").id).text
 
 
+def test_a_refusal_shows_on_its_own_row_and_the_others_keep_their_answers(tab, runtime):
+    runtime.refusal = "Too many frames."
+    tab.act("ask", question="What?").settle()
+    assert tab.errors == [runtime.refusal] and runtime.refusal in tab.row("sift").html
+    answers = [tab.row(name).answer for name in ("sift", "infoshot", "uniform")]
+    assert answers == [None, runtime.reply, runtime.reply]
+
+
 def test_answers_are_estimated_before_they_are_asked_for(tab):
     assert "The answers will take about" in tab.act("set_model", model="another").text
 

@@ -67,6 +67,12 @@ def test_a_failure_is_one_line(run, arguments, message):
     assert message in err
 
 
+def test_a_value_error_of_ours_keeps_its_traceback(run, monkeypatch):
+    monkeypatch.setattr("framesift.cli.selecting.table", lambda *_: int("a bug"))
+    with pytest.raises(ValueError, match="a bug"):
+        run("select", CLIP, "--sampler", "uniform")
+
+
 def test_a_file_name_cannot_drive_the_terminal(run):
     assert "\x1b" not in run("select", "\x1b[2Ja.mp4")[2]
 

@@ -1,3 +1,4 @@
+import json
 import re
 import shutil
 from dataclasses import replace
@@ -13,6 +14,7 @@ from framesift.evaluation import (
     DataError,
     PerThing,
     Plan,
+    QAModels,
     Run,
     Scores,
     distortion,
@@ -26,7 +28,7 @@ from framesift.selection import Budget
 from framesift.selectors import LFS, Sift, Uniform
 
 from .barcode import AWKWARD
-from .evaluation.scripted import untimed, write_data
+from .evaluation.scripted import Scripted, untimed, write_data
 
 PLAN = Plan([Sift(), Uniform()], [Budget(k=3)], "hsv")
 
@@ -152,8 +154,28 @@ def test_a_run_is_not_continued_by_another_revision_of_a_sampler(data, monkeypat
     items, plan = read_items(data), Plan([Uniform()], [Budget(k=3)])
     evaluate(items[:1], plan, data.parent / "out")
     monkeypatch.setattr(Uniform, "revision", 99)
-    with pytest.raises(ValueError, match="uniform's revision 1, which picks other frames"):
+    with pytest.raises(ValueError, match="uniform's revision 1, whose results differ"):
         evaluate(items, plan, data.parent / "out")
+
+
+def test_names_that_differ_by_case_or_an_accents_encoding_are_one_group(data, capsys):
+    rows = [
+        {"video": "vp9.webm", "group": "Caf\u00e9", "family": "Town", "events": [[0, 3]]},
+        {"video": "vp9.webm", "group": "CAF\u00c9", "family": "town", "events": [[0, 0]]},
+        {"video": "av1.mp4", "group": "cafe\u0301", "family": "TOWN", "events": [[0, 3], [1, 3]]},
+        {"video": "hevc.mp4", "group": "caf\u00e9", "family": "sea", "events": [[0, 0]]},
+    ]
+    data.write_text("\n".join(map(json.dumps, rows)))
+    assert main(["evaluate", str(data), "-k2", "--sampler=uniform", f"--out={data.parent}/o"]) == 0
+    assert dict(
+        re.findall(r"\| (?:Recall: |Complete )(.*?) +\| (\S+)", capsys.readouterr().out)
+    ) == {
+        "Caf\u00e9 in Town": "75.0",
+        "mean of Town": "75.0",
+        "caf\u00e9 in sea": "0.0",
+        "mean of sea": "0.0",
+        "coverage": "33.3",
+    }
 
 
 def test_namesakes_in_two_data_sets_are_two_videos(tmp_path):
@@ -163,8 +185,13 @@ def test_namesakes_in_two_data_sets_are_two_videos(tmp_path):
     assert len({item.video for item in read_items(tmp_path / "a", tmp_path / "b")}) == 2
 
 
-def test_a_plan_changes_with_the_weights_at_a_checkpoints_path(tmp_path):
-    plan = Plan([LFS(checkpoint=tmp_path / "weights")], [])
+@pytest.mark.parametrize("owner", ["checkpoint", "backbone", "model"])
+def test_a_plan_changes_with_the_weights_at_a_path(owner, tmp_path):
+    plan = {
+        "checkpoint": Plan([LFS(checkpoint=tmp_path / "weights")], []),
+        "backbone": Plan([], [], distortion=str(tmp_path)),
+        "model": Plan([], [], qa=QAModels(Scripted(str, name=str(tmp_path)))),
+    }[owner]
     (tmp_path / "weights").write_text("epoch 1")
     before = plan.to_dict()
     (tmp_path / "weights").write_text("epoch 2")

@@ -8,8 +8,7 @@ from pathlib import Path
 from ..selection import select
 from ..vlm import CAPTION_PROMPTS, MAX_NEW_TOKENS, ask
 from .options import Commands, add_selection_options, chosen_budget, chosen_sampler
-from .selecting import warn_of_damage
-from .terminal import printable
+from .terminal import printable, warn_of_damage
 
 
 def add_commands(commands: Commands) -> None:

@@ -6,19 +6,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..errors import InputError
-from ..evaluation import DataError, Examiner, Item, PerThing, Plan, evaluate, read_items
+from ..evaluation import DataError, Item, PerThing, Plan, QAModels, evaluate, read_items
 from ..evaluation.data import missing_videos
 from ..evaluation.layouts import LAYOUTS
-from ..evaluation.report import plot_recall, report
-from ..evaluation.results import Record
+from ..evaluation.report import report
 from ..evaluation.runner import check_items, check_without_judge
-from ..evaluation.sharing import join_team
+from ..runs import Record, process_group
 from ..selection import Budget
 from ..selectors import SAMPLERS, Sampler, configure
 from ..vlm import load_model
 from .options import BACKBONE_HELP, Commands, setting
-from .selecting import counting_videos
-from .terminal import complain, say
+from .terminal import complain, counting_videos, say
 
 USUAL_SAMPLERS = ("sift", "uniform")
 USUAL_RATES = (0.1, 0.2, 0.3, 0.4, 0.5)
@@ -64,35 +62,38 @@ def add_commands(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    is_first = join_team().is_first
+    is_main = process_group().is_main
     plan = chosen_plan(arguments)
     try:
         items = checked_items(arguments, plan)
     except DataError as error:
-        for problem in error.problems if is_first else []:
-            complain(problem)
-        return int(is_first)
-    for warning in warnings(arguments, items) if is_first else []:
-        complain(warning)
+        complain_once(error.problems)
+        return int(is_main)
+    complain_once(warnings(arguments, items))
     if arguments.model:
         judge = load_model(arguments.judge) if arguments.judge else None
-        examiner = Examiner(load_model(arguments.model), judge, arguments.from_caption)
-        plan = replace(plan, examiner=examiner)
-
-    def show_failure(record: Record) -> None:
-        if "error" in record:
-            complain(record["error"])
+        plan = replace(
+            plan, qa=QAModels(load_model(arguments.model), judge, arguments.from_caption)
+        )
 
     with counting_videos(show_failure) as count:
         records = evaluate(items, plan, arguments.out, features=arguments.features, on_record=count)
-    if not is_first:  # a failing status would have the launcher kill the process that reports
+    if not is_main:  # a failing status would have the launcher kill the process that reports
         return 0
-    text = report(records, plan)
-    (arguments.out / "summary.md").write_text(text + "\n", encoding="utf-8")
-    if any(item.events for item in items):
-        plot_recall(records, plan, arguments.out / "recall.png")
-    say(text)
+    say(report(records, plan))
     return int(any("error" in record for record in records))
+
+
+def complain_once(lines: Sequence[str]) -> None:
+    """Print from the main process what every process has found."""
+    if process_group().is_main:
+        for line in lines:
+            complain(line)
+
+
+def show_failure(record: Record) -> None:
+    if "error" in record:
+        complain(record["error"])
 
 
 def chosen_plan(arguments: argparse.Namespace) -> Plan:
@@ -118,9 +119,11 @@ def checked_items(arguments: argparse.Namespace, plan: Plan) -> list[Item]:
     if (arguments.judge or arguments.from_caption) and not (arguments.model and arguments.judge):
         raise InputError("captions need both a --model to write them and a --judge to read them")
     items = read_items(*arguments.data, layout=arguments.layout, videos=arguments.videos)
-    kept = set([*dict.fromkeys(item.path for item in items)][: arguments.limit])
+    videos = list(dict.fromkeys(item.path for item in items))
+    kept = set(videos[: arguments.limit])
     items = [item for item in items if item.path in kept]
-    if len(missing := list(missing_videos(items))) == len(kept):
+    missing = list(missing_videos(items))
+    if len(missing) == len(kept):
         raise DataError([*missing, "none of the videos was found; --videos names their folder"])
     check_items(items, plan)
     if arguments.model and not any(item.questions or item.caption_events for item in items):
@@ -147,5 +150,6 @@ def samplers_named(text: str, backbones: list[str]) -> list[Sampler]:
     sampler = configure(name).with_options(options)
     if "backbone" in options:
         return [sampler]
-    taken = backbones if "checkpoint" in options else filter(sampler.accepts_backbone, backbones)
-    return [configure(sampler, backbone=backbone) for backbone in taken] or [sampler]
+    if "checkpoint" not in options:  # which decides the backbone, once it is read
+        backbones = [backbone for backbone in backbones if sampler.accepts_backbone(backbone)]
+    return [configure(sampler, backbone=backbone) for backbone in backbones] or [sampler]

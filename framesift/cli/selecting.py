@@ -2,23 +2,24 @@
 
 import argparse
 import json
-import shutil
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import asdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 
-from ..errors import VideoError
-from ..evaluation import Plan, Run
-from ..evaluation.results import Record, fingerprint
-from ..evaluation.sharing import Job, complete, join_team
-from ..selection import Selection, select
+from ..errors import InputError, VideoError
+from ..export import saved_files
+from ..runs import Record, Run, VideoJob, complete, locked, process_group
+from ..runs.plans import selection_plan
+from ..selection import Budget, Selection, select
+from ..selectors import Sampler
+from ..text import caseless
 from ..video import find_videos
 from .options import Commands, add_selection_options, chosen_budget, chosen_sampler
-from .terminal import bar, complain, say
+from .terminal import complain, counting_videos, say, warn_of_damage
 
-UNFINISHED = ".unfinished"
+JOURNAL_FOLDER = ".unfinished"
 
 
 def add_commands(commands: Commands) -> None:
@@ -36,113 +37,154 @@ def add_commands(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    team = join_team()
-    budget = chosen_budget(arguments)
-    sampler = chosen_sampler(arguments)
-    found = [(path, find_videos(path) if path.is_dir() else [path]) for path in arguments.videos]
-    videos = [video for _, inside in found for video in inside]
-    empty = [path for path, inside in found if not inside]
-    for path in empty if team.is_first else []:
-        complain(f"{path}: the folder holds no videos")
+    group = process_group()
     is_single = len(arguments.videos) == 1 and not arguments.videos[0].is_dir()
+    batch = Batch(chosen_sampler(arguments), chosen_budget(arguments), arguments.out, is_single)
+    videos, empty_folders = list_videos(arguments.videos)
+    if group.is_main:
+        for folder in empty_folders:
+            complain(f"{folder}: the folder holds no videos")
 
-    def pick(path: Path, folder: str) -> Record:
-        shown = path.name if is_single else str(path)
-        try:
-            picks = select(path, **asdict(budget), sampler=sampler)
-            if arguments.out:
-                picks.save(arguments.out / folder)
-        except VideoError as error:
-            return {"error": str(error).replace(path.name, shown, 1)}
-        warn_of_damage(picks)
-        selection = picks.to_dict() if is_single else {**picks.to_dict(), "path": str(path)}
-        saved = f", saved in {arguments.out / folder}" if arguments.out and folder else ""
-        return {"selection": selection, "table": table(picks, shown, saved)}
-
-    def show(record: Record) -> None:
-        if "error" in record:
-            complain(record["error"])
-        else:
-            say(json.dumps(record["selection"]) if arguments.json else record["table"])
-
-    jobs = [
-        Job(key_of(path, folder), path, partial(pick, path, folder))
-        for path, folder in zip(videos, [""] if is_single else folder_names(videos), strict=True)
-    ]
+    show = partial(show_record, as_json=arguments.json)
     with (
-        journal(None if is_single else arguments.out, Plan([sampler], [budget])) as kept,
-        counting_videos(show if team.size == 1 else None) as count,
+        locked(batch.out) if batch.out else nullcontext(),
+        batch.journal() as journal,
+        counting_videos(show if group.size == 1 else None) as count,
     ):
-        records = complete(jobs, kept, count)
-    if not team.is_first:
+        records = complete(batch.jobs(videos), journal, count)
+    if not group.is_main:
         return 0
-    for record in records if team.size > 1 else []:  # only now are they in order
-        show(record)
-    return int(bool(empty) or any("error" in record for record in records))
+    if group.size > 1:  # only now are they in order
+        for record in records:
+            show(record)
+    has_failed = bool(empty_folders) or any("error" in record for record in records)
+    return int(has_failed)
 
 
-def key_of(video: Path, folder: str) -> str:
-    """Identify a file and its place in the output, so that a changed one is picked from again."""
-    state = None
-    with suppress(OSError):  # opening it will name the cause
-        state = video.stat().st_size, video.stat().st_mtime_ns
-    return fingerprint([str(video), str(video.absolute()), folder, state])
+@dataclass(frozen=True)
+class Batch:
+    """How one command selects from its videos.
+
+    Attributes:
+        out: Where selections are saved, if they are.
+        is_single: One file was named, so it is shown by its name alone and saved in `out` itself.
+    """
+
+    sampler: Sampler
+    budget: Budget
+    out: Path | None
+    is_single: bool
+
+    def jobs(self, videos: Sequence[Path]) -> list[VideoJob]:
+        names = [""] if self.is_single else folder_names(videos)
+        return [
+            VideoJob(
+                facts=[str(video), name],
+                inputs=(video,),
+                work=partial(self._pick_and_save, video, name),
+                outputs=partial(self._saved_files, name),
+            )
+            for video, name in zip(videos, names, strict=True)
+        ]
+
+    @contextmanager
+    def journal(self) -> Iterator[Run | None]:
+        """Note each saved video until all are done, so that the same command resumes a kill."""
+        if self.out is None or self.is_single:
+            yield None
+            return
+        plan = selection_plan([self.sampler], [self.budget])
+        journal = Run.start(self.out / JOURNAL_FOLDER, plan)
+        is_finished = False
+        try:
+            yield journal
+            is_finished = True
+        finally:
+            if process_group().is_main and (is_finished or not journal.records()):
+                journal.discard()
+
+    def _pick_and_save(self, video: Path, folder_name: str) -> Record:
+        shown = video.name if self.is_single else str(video)
+        try:
+            picks = select(video, **asdict(self.budget), sampler=self.sampler)
+            refusal = self._save(picks, folder_name)
+        except VideoError as error:
+            return {"error": str(error).replace(video.name, shown, 1)}
+        if refusal:
+            return {"error": refusal}
+        warn_of_damage(picks)
+        if self.is_single:
+            return {"selection": picks.to_dict(), "table": table(picks, shown)}
+        return {
+            "selection": {**picks.to_dict(), "path": str(video)},
+            "table": table(picks, shown, self.out / folder_name if self.out else None),
+        }
+
+    def _save(self, picks: Selection, folder_name: str) -> str | None:
+        """Save if asked to. Return any refusal, which concerns this video's folder alone."""
+        if self.out:
+            try:
+                picks.save(self.out / folder_name)
+            except InputError as error:
+                return str(error)
+        return None
+
+    def _saved_files(self, folder_name: str, record: Record) -> list[Path]:
+        if self.out is None:
+            return []
+        return saved_files(self.out / folder_name, record["selection"]["indices"])
 
 
-@contextmanager
-def journal(out: Path | None, plan: Plan) -> Iterator[Run | None]:
-    """Note each saved video until all are done, so that the same command resumes after a kill."""
-    if out is None:
-        yield None
-        return
-    kept, is_finished = Run.start(out / UNFINISHED, plan.to_dict()), False
-    try:
-        yield kept
-        is_finished = True
-    finally:
-        if join_team().is_first and (is_finished or not kept.records()):
-            shutil.rmtree(kept.folder)
-
-
-@contextmanager
-def counting_videos(
-    show: Callable[[Record], None] | None,
-) -> Iterator[Callable[[Record, int], None]]:
-    """Give a callback that moves this process's progress bar, and shows each record."""
-    with bar(unit=" videos", position=join_team().index or None) as progress:
-
-        def count(record: Record, total: int) -> None:
-            progress.total = total
-            progress.update()
-            if show:
-                show(record)
-
-        yield count
+def list_videos(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
+    """Return the files named and the videos in the folders named, and the folders with none."""
+    videos = []
+    empty_folders = []
+    for path in paths:
+        found = find_videos(path) if path.is_dir() else [path]
+        videos += found
+        if not found:
+            empty_folders.append(path)
+    return videos, empty_folders
 
 
 def folder_names(videos: Sequence[Path]) -> list[str]:
-    """Name a folder for each video, such that no two share one even where case is ignored."""
-    names: dict[str, str] = {}
+    """Name a folder for each video: a.mp4 and sub/A.mov get a and A-2.
+
+    No two share one, even on a disk that ignores letter case or how an accent is encoded.
+    """
+    taken = {JOURNAL_FOLDER}
+    names = []
     for video in videos:
-        name, number = video.stem, 1
-        while name.casefold() in names or name.casefold() == UNFINISHED or not name.strip("."):
+        name = video.stem
+        number = 1
+        while caseless(name) in taken or not name.strip("."):
             number += 1
             name = f"{video.stem}-{number}"
-        names[name.casefold()] = name
-    return list(names.values())
+        taken.add(caseless(name))
+        names.append(name)
+    return names
 
 
-def warn_of_damage(picks: Selection) -> None:
-    if damaged := picks.video.timeline.damaged_times:
-        span = f"{damaged[0]:.1f} s" + (f" to {damaged[-1]:.1f} s" if len(damaged) > 1 else "")
-        complain(f"{picks.video.name}: read through damage at {span}")
+def show_record(record: Record, *, as_json: bool) -> None:
+    if "error" in record:
+        complain(record["error"])
+    elif as_json:
+        say(json.dumps(record["selection"]))
+    else:
+        say(record["table"])
 
 
-def table(picks: Selection, name: str, ending: str) -> str:
+def table(picks: Selection, name: str, saved_in: Path | None = None) -> str:
+    """Return a heading, and a line for each pick with its frame, time and reason."""
     timeline = picks.video.timeline
     heading = (
         f"{name}: {picks.sampler.name} picked {len(picks)} of {len(timeline)} frames "
-        f"({timeline.duration:.1f} s){ending}"
+        f"({timeline.duration:.1f} s)"
     )
-    rows = zip(picks.indices, picks.times, picks.reasons, strict=True)
-    return "\n".join([heading, *(f"{i:8d} {t:10.3f} s  {reason}" for i, t, reason in rows)])
+    if saved_in:
+        heading += f", saved in {saved_in}"
+    lines = [
+        f"{index:8d} {seconds:10.3f} s  {reason}"
+        for index, seconds, reason in zip(picks.indices, picks.times, picks.reasons, strict=True)
+    ]
+    return "\n".join([heading, *lines])

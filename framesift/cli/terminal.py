@@ -4,7 +4,7 @@ import io
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,8 +12,10 @@ from tqdm import tqdm
 
 from ..errors import FramesiftError
 from ..progress import reporting_to
+from ..runs import Record, process_group
+from ..selection import Selection
 
-EXPLAINED_ERRORS = (FramesiftError, ValueError, OSError)
+EXPLAINED_ERRORS = (FramesiftError, OSError)  # any other is a bug, and keeps its traceback
 QUIET_SECONDS = 1  # quicker work shows no bar
 
 
@@ -41,9 +43,35 @@ def complain(message: object) -> None:
     tqdm.write(f"framesift: {' '.join(printable(message).split())}", sys.stderr)
 
 
+def warn_of_damage(picks: Selection) -> None:
+    """Say where the picks' video is damaged, if it is."""
+    damaged = picks.video.timeline.damaged_times
+    if damaged:
+        span = f"{damaged[0]:.1f} s"
+        if len(damaged) > 1:
+            span += f" to {damaged[-1]:.1f} s"
+        complain(f"{picks.video.name}: read through damage at {span}")
+
+
 def bar(**options: Any) -> "tqdm[Any]":
     """Return a progress bar that shows only for long work, and only on a terminal."""
     return tqdm(delay=QUIET_SECONDS, leave=False, disable=None, **options)
+
+
+@contextmanager
+def counting_videos(
+    show: Callable[[Record], None] | None = None,
+) -> Iterator[Callable[[Record, int], None]]:
+    """Give an `on_record` callback that moves this process's bar, and shows each record."""
+    with bar(unit=" videos", position=process_group().rank or None) as progress:
+
+        def count(record: Record, total: int) -> None:
+            progress.total = total
+            progress.update()
+            if show:
+                show(record)
+
+        yield count
 
 
 @contextmanager
@@ -57,7 +85,8 @@ def progress_bars() -> Iterator[None]:
         if current is None or stage != stage_shown or done < current.n:
             if current is not None:
                 current.close()
-            current, stage_shown = bar(desc=stage, total=total, unit=""), stage
+            current = bar(desc=stage, total=total, unit="")
+            stage_shown = stage
         current.update(done - current.n)
         if done == total:
             current.close()

@@ -1,22 +1,22 @@
 """Data sets, metrics and the runner that compares samplers on them."""
 
+from ..runs import Run
 from .data import DataError, read_items
-from .examiner import Examiner
 from .items import Item, Question
 from .metrics import distortion
 from .plan import PerThing, Plan
+from .qa import QAModels
 from .rates import Difference, Rate
-from .results import Run
 from .runner import evaluate
 from .summary import Scores
 
 __all__ = [
     "DataError",
     "Difference",
-    "Examiner",
     "Item",
     "PerThing",
     "Plan",
+    "QAModels",
     "Question",
     "Rate",
     "Run",

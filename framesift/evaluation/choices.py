@@ -24,6 +24,7 @@ _LETTER_PATTERNS = (  # in order of trust
 
 
 def choice_prompt(question: str, options: Sequence[str]) -> str:
+    """Return the question, its lettered options, and the request for a letter."""
     lines = (f"{letter}. {option}" for letter, option in zip(LETTERS, options, strict=False))
     return PROMPT.format(question=question, options="\n".join(lines))
 
@@ -34,10 +35,12 @@ def chosen_letter(reply: str, options: Sequence[str]) -> str | None:
     texts = {letter: _words(option) for letter, option in zip(LETTERS, options, strict=False)}
     for pattern in _LETTER_PATTERNS:
         letters: set[str] = {letter.upper() for letter in re.findall(pattern, reply, re.MULTILINE)}
-        if len(named := letters & texts.keys()) == 1:
+        named = letters & texts.keys()
+        if len(named) == 1:
             return named.pop()
 
-    unread, quoted = _words(reply), []
+    unread = _words(reply)
+    quoted = []
     for letter, text in sorted(texts.items(), key=lambda option: -len(option[1])):
         if text.strip() and text in unread:  # longest first, so that "sea lion" is not also "lion"
             unread = unread.replace(text, " | ")

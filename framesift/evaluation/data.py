@@ -24,7 +24,14 @@ class DataError(InputError):
 def read_items(*data: Path, layout: str | None = None, videos: Path | None = None) -> list[Item]:
     """Read data files, or those in benchmarks' folders. Rows about one video become one item.
 
-    Videos are relative to `videos`, or else to the file. A public `layout`'s may be anywhere below.
+    Args:
+        data: Files of JSON Lines, JSON, CSV or Parquet, or folders that hold a data.jsonl.
+        layout: The public benchmark that they are from, if they are not in the simple format.
+        videos: The videos' folder, by default the file's. A `layout`'s may be anywhere below it.
+
+    Raises:
+        DataError: It names every malformed row, and then every missing video.
+        OSError: A data file cannot be opened.
     """
     if layout is not None and layout not in LAYOUTS:
         raise InputError(f"layout must be one of {', '.join(LAYOUTS)}; got {layout!r}")
@@ -34,7 +41,7 @@ def read_items(*data: Path, layout: str | None = None, videos: Path | None = Non
         file = path / DATA_NAME if path.is_dir() else path
         try:
             items += _read_file(file, layout, videos or file.parent, problems)
-        except ValueError as error:
+        except InputError as error:
             problems.append(f"{file}: {error}")
     if problems:
         raise DataError([*problems, *missing_videos(items)])
@@ -44,16 +51,20 @@ def read_items(*data: Path, layout: str | None = None, videos: Path | None = Non
 
 
 def missing_videos(items: Iterable[Item]) -> Iterator[str]:
+    """Yield a line for each video that is not there."""
     for path in dict.fromkeys(item.path for item in items):
         if not path.is_file():
             yield f"{path}: no such file"
 
 
 def _read_file(file: Path, layout: str | None, folder: Path, problems: list[str]) -> list[Item]:
-    rows, known_problems = read_rows(file), len(problems)
+    """Return a file's items, and add what is wrong with its rows to `problems`."""
+    rows = read_rows(file)
+    known_problems = len(problems)
     namesakes = defaultdict(list)
-    for video in find_videos(folder) if layout else []:
-        namesakes[video.stem].append(video)
+    if layout:
+        for video in find_videos(folder):
+            namesakes[video.stem].append(video)
 
     items: dict[object, Item] = {}
     names: dict[str, None] = {}
@@ -61,13 +72,15 @@ def _read_file(file: Path, layout: str | None, folder: Path, problems: list[str]
         try:
             fields = fields_of(row.content)
             names |= dict.fromkeys(fields)
-            if (simple := _translated(fields, layout) if layout else fields) is None:
+            simple = _translated(fields, layout) if layout else fields
+            if simple is None:
                 continue
             item = item_of(simple, folder, has_decimal_commas=row.has_decimal_commas)
-            item = _located(item, namesakes, file.stem) if layout else item
+            if layout:
+                item = _located(item, namesakes, file.stem)
             earlier = items.get(item.subject)
             items[item.subject] = earlier.joined(item) if earlier else item
-        except ValueError as error:
+        except InputError as error:
             problems.append(f"{file}, {row.place}: {error}")
 
     problems += [

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
+from ..text import caseless
 from .choices import LETTERS
 from .metrics import Interval
 from .rows import Fields, fields_of
@@ -48,7 +49,7 @@ class Item:
     @property
     def subject(self) -> tuple[object, ...]:
         """What the rows of one item have in common."""
-        return self.path, self.group, self.family, self.query
+        return self.path, caseless(self.group), caseless(self.family), self.query
 
     def joined(self, other: "Item") -> "Item":
         """Add another row's events and questions."""
@@ -72,17 +73,28 @@ class Item:
 
 
 def item_of(row: Fields, folder: Path, *, has_decimal_commas: bool = False) -> Item:
-    """Check a row. Beside its lists, it may hold one event, question and caption event."""
+    """Read a row. Beside its lists, it may hold one event, question and caption event.
+
+    Args:
+        row: From `fields_of`.
+        folder: What its video's path is relative to.
+        has_decimal_commas: Its file writes 1,5 for 1.5, so that 1.200 may be thousands.
+
+    Raises:
+        InputError: It names the first field that is wrong.
+    """
 
     def spans(name: str, given: list[Any]) -> tuple[Interval, ...]:
         return tuple(_interval(name, span, has_decimal_commas) for span in given)
 
-    if not isinstance(video := row.get("video"), str):
+    video = row.get("video")
+    if not isinstance(video, str) or "\0" in video:
         raise InputError(f'"video" must name a file, got {video!r}')
     events = spans('"events" must be a list of [start, end]', _list(row, "events"))
     if row.keys() & {"start", "end"}:
         events += spans('"start" and "end" must be a span', [[row.get("start"), row.get("end")]])
-    if not events and (stray := [name for name in row if _looks_like_times(name, row[name])]):
+    stray = [name for name in row if _looks_like_times(name, row[name])]
+    if stray and not events:
         raise InputError(f'rename "{stray[0]}": times go in "start" and "end", or in "events"')
     clear = spans('"clear_events" must be a list of [start, end]', _list(row, "clear_events"))
     questions = [fields_of(question) for question in _list(row, "questions")]
@@ -116,7 +128,7 @@ def _list(row: Fields, name: str) -> list[Any]:
     wrong = InputError(f'"{name}" must be a list in JSON, got {value!r}')
     try:
         value = json.loads(value) if isinstance(value, str) else value
-    except json.JSONDecodeError as error:
+    except ValueError as error:
         raise wrong from error
     if not isinstance(value, list):
         raise wrong
@@ -148,7 +160,7 @@ def _interval(rule: str, span: object, has_decimal_commas: bool) -> Interval:
 def _seconds(time: object, has_decimal_commas: bool) -> float:
     """Read 64.5, 64,5, 1:04.5 or 0:01:04.5. Anything else is NaN."""
     if isinstance(time, int | float) and not isinstance(time, bool):
-        return float(time)
+        return float(str(time))  # an int too large for a float becomes infinity
     text = str(time).strip()
     thousands = "." if has_decimal_commas else ","
     if re.fullmatch(rf"[1-9]\d?\d?[{thousands}]\d\d\d", text):
@@ -163,15 +175,19 @@ def _seconds(time: object, has_decimal_commas: bool) -> float:
 
 
 def _question(row: Fields) -> Question:
-    if absent := [name for name in ("question", "answer") if name not in row]:
-        raise InputError(f'a question needs its "{absent[0]}"')
-    question, answer, task = (_text(n, row.get(n, "")) for n in ("question", "answer", "task"))
+    for name in "question", "answer":
+        if name not in row:
+            raise InputError(f'a question needs its "{name}"')
+    question = _text("question", row["question"])
+    answer = _text("answer", row["answer"])
+    task = _text("task", row.get("task", ""))
     options = [_text("options", each) for each in _list(row, "options") or _option_columns(row)]
     if len(options) > len(LETTERS) or not all(options):
         raise InputError(f"options must be at most {len(LETTERS)}, none blank; got {options!r}")
     if not options:
-        if stray := [name for name in row if re.match(OPTIONS_BY_OTHER_NAMES, name)]:
-            raise InputError(f'rename "{stray[0]}" to "options", or to "option a" and so on')
+        for name in row:
+            if re.match(OPTIONS_BY_OTHER_NAMES, name):
+                raise InputError(f'rename "{name}" to "options", or to "option a" and so on')
         return Question(question, answer, task=task)
     bare = _without_letters(options)
     return Question(question, _letter(answer, options, bare), tuple(bare), task)

@@ -42,6 +42,7 @@ def verdict_of(reply: str) -> bool | None:
 
 
 def grade_of(reply: str) -> float | None:
+    """Read a reply's first number, if that is a grade."""
     match = re.search(r"\d+(\.\d+)?", reply)
     return float(match[0]) if match and float(match[0]) <= BEST_GRADE else None
 

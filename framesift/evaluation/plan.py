@@ -1,17 +1,17 @@
 """What an evaluation runs on every video."""
 
-import hashlib
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
-from ..backbones import HSV, model_of
+from ..backbones import HSV
 from ..errors import InputError
+from ..runs import Record
+from ..runs.plans import backbone_identity, selection_plan
 from ..selection import Budget
-from ..selectors import LFS, Sampler
-from .examiner import Examiner
+from ..selectors import Sampler
 from .items import Item
-from .results import Record
+from .qa import QAModels
 
 MOST_PER_THING = 100_000
 
@@ -38,35 +38,33 @@ class PerThing:
 
 @dataclass(frozen=True)
 class Plan:
-    """`distortion` names the backbone to measure that in. Only an `examiner` asks questions."""
+    """Every sampler is run at every budget.
+
+    Attributes:
+        distortion: The backbone in which to measure distortion. With None, it is not measured.
+        qa: The models that answer the data's questions. With None, none is asked.
+    """
 
     samplers: Sequence[Sampler]
     budgets: Sequence[Budget | PerThing]
     distortion: str | None = None
-    examiner: Examiner | None = None
+    qa: QAModels | None = None
 
     @property
     def networks(self) -> list[str]:
+        """The backbones that need a neural network."""
         names = [*(sampler.network_name for sampler in self.samplers), self.distortion]
         return [name for name in dict.fromkeys(names) if name and name != HSV]
 
+    @property
+    def uses_scan(self) -> bool:
+        return self.distortion == HSV or any(sampler.uses_scan for sampler in self.samplers)
+
     def to_dict(self) -> Record:
-        checkpoints = {  # by content, since training writes each epoch to the same path
-            label(s): hashlib.sha256(s.file.read_bytes()).hexdigest()
-            for s in self.samplers
-            if isinstance(s, LFS)
-        }
-        return {
-            "samplers": {label(s): {"name": s.name, **s.settings} for s in self.samplers},
-            "revisions": {sampler.name: sampler.revision for sampler in self.samplers},
-            "budgets": {str(budget): asdict(budget) for budget in self.budgets},
-            "distortion": self.distortion,
-            "weights": {name: model_of(name) for name in self.networks} | checkpoints,
-            **(self.examiner.settings if self.examiner else {}),
-        }
-
-
-def label(sampler: Sampler) -> str:
-    """Name a sampler as `framesift evaluate --sampler` does: infoshot:backbone=hsv,alpha=0.3."""
-    options = ",".join(f"{name}={value}" for name, value in sampler.changed_settings.items())
-    return f"{sampler.name}:{options}" if options else sampler.name
+        """Return what run.json holds: all that decides a record, apart from its item."""
+        plan = selection_plan(self.samplers, self.budgets)
+        plan["distortion"] = self.distortion
+        plan["weights"] |= {network: backbone_identity(network) for network in self.networks}
+        if self.qa:
+            plan |= self.qa.settings
+        return plan

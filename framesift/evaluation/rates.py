@@ -8,6 +8,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 Z_95 = 1.959964
 
@@ -28,7 +29,8 @@ class Difference:
     high: float
 
     @property
-    def is_clear(self) -> bool:
+    def is_significant(self) -> bool:
+        """Whether the interval omits 0."""
         return self.low > 0 or self.high < 0
 
     def __str__(self) -> str:
@@ -46,12 +48,14 @@ class Rate:
 
     @classmethod
     def of(cls, outcomes: Sequence[bool]) -> "Rate | None":
+        """Return the share of outcomes that are true, or None if there are none."""
         return cls(fmean(outcomes), len(outcomes)) if outcomes else None
 
     @classmethod
     def pooled(cls, tallies: Iterable[tuple[str, Tally]]) -> "Rate | None":
         """Count every trial alike, given each tally after its video's name."""
-        if not (videos := _summed(tallies)):
+        videos = _summed(tallies)
+        if not videos:
             return None
         successes, trials = map(math.fsum, zip(*videos.values(), strict=True))
         return cls(successes / trials, trials, videos)
@@ -59,7 +63,8 @@ class Rate:
     @classmethod
     def mean(cls, rates: Iterable["Rate | None"]) -> "Rate | None":
         """Average those rates that exist with equal weight. Small groups make it less sure."""
-        if not (known := [rate for rate in rates if rate]):
+        known = [rate for rate in rates if rate]
+        if not known:
             return None
         videos = _summed(
             (video, Tally(successes / rate.trials, trials / rate.trials))
@@ -78,7 +83,9 @@ class Rate:
         """Return the F1 of two rates that weigh the same videos alike."""
         total = self.value + other.value or 1
         # F1 is exactly this weighted sum of the two, which gives each video its part in it.
-        mine, theirs = 2 * (other.value / total) ** 2, 2 * (self.value / total) ** 2
+        # For 0.5 and 1, the weights are 8/9 and 2/9, and F1 is 4/9 + 2/9 = 2/3.
+        mine = 2 * (other.value / total) ** 2
+        theirs = 2 * (self.value / total) ** 2
         videos = {
             video: Tally(mine * successes + theirs * other.videos[video].successes, trials)
             for video, (successes, trials) in self.videos.items()
@@ -91,11 +98,8 @@ class Rate:
         Two made-up videos, one won outright and one lost, keep a few alike videos from seeming
         sure. With one trial a video, that is Bonett and Price's interval for paired proportions.
         """
-        parts = []
-        for rate in self, baseline:
-            successes, trials = np.array([rate.videos[video] for video in baseline.videos]).T
-            parts.append((successes / trials.sum(), trials / trials.sum()))
-        (mine, my_weights), (theirs, their_weights) = parts
+        mine, my_weights = self._parts(baseline.videos)
+        theirs, their_weights = baseline._parts(baseline.videos)
         made_up = 1 / len(mine)
         gains = np.append(mine - theirs, [made_up, -made_up])
         weights = np.append((my_weights + their_weights) / 2, [made_up, made_up])
@@ -103,6 +107,11 @@ class Rate:
         reach = Z_95 * float(np.linalg.norm(gains - centre * weights) / weights.sum())
         value = self.value - baseline.value
         return Difference(value, max(-1.0, centre - reach), min(1.0, centre + reach))
+
+    def _parts(self, videos: Iterable[str]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """Return each video's part of the rate, and its part of the trials."""
+        successes, trials = np.array([self.videos[video] for video in videos]).T
+        return successes / trials.sum(), trials / trials.sum()
 
     def __str__(self) -> str:
         low, high = wilson_interval(self.value, self.trials)

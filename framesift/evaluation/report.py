@@ -3,15 +3,17 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from ..runs import Record
+from ..runs.plans import label
 from ..selection import DEFAULT_K, Budget
-from .plan import PerThing, Plan, label
+from .plan import PerThing, Plan
 from .rates import Rate
-from .results import Record
 from .summary import Scores
 
 Cell = Rate | str | None
 
-BASELINE, CLEAR = "uniform", "*"
+BASELINE = "uniform"
+SIGNIFICANT = "*"
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#7f7f7f", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -28,23 +30,34 @@ def markdown_table(rows: Sequence[Sequence[str]]) -> str:
 
 def report(records: Sequence[Record], plan: Plan) -> str:
     """Return each budget's measures and differences from uniform, then any failures."""
-    samplers = [label(sampler) for sampler in plan.samplers]
-    tables = []
-    for budget in plan.budgets:
-        columns = {s: dict(_measures(Scores.of(records, s, str(budget)), budget)) for s in samplers}
-        tables.append(_table(str(budget), columns))
-        if baseline := columns.pop(BASELINE, None):
-            gains = {s: dict(_gains(column, baseline)) for s, column in columns.items()}
-            tables.append(_table(f"{budget}, less {BASELINE}", gains))
-    errors = [record["error"] for record in records if "error" in record]
+    tables = [table for budget in plan.budgets for table in _tables(records, plan, budget)]
+    errors = dict.fromkeys(record["error"] for record in records if "error" in record)
+    failures = "\n".join(f"- {error}" for error in errors)
+    return "\n\n".join(filter(None, [*tables, _notes(records, plan), failures]))
+
+
+def _tables(records: Sequence[Record], plan: Plan, budget: Budget | PerThing) -> Iterator[str]:
+    columns = {
+        sampler: dict(_measures(Scores.of(records, sampler, str(budget)), budget))
+        for sampler in map(label, plan.samplers)
+    }
+    yield _table(str(budget), columns)
+    if BASELINE in columns:
+        baseline = columns.pop(BASELINE)
+        gains = {sampler: dict(_gains(column, baseline)) for sampler, column in columns.items()}
+        yield _table(f"{budget}, less {BASELINE}", gains)
+
+
+def _notes(records: Sequence[Record], plan: Plan) -> str:
     notes = ["Rates are percentages, with 95% intervals."]
-    if BASELINE in samplers and len(samplers) > 1:
-        notes.append(f"Differences are paired by video; {CLEAR} marks one whose interval omits 0.")
+    if BASELINE in map(label, plan.samplers) and len(plan.samplers) > 1:
+        notes.append(
+            f"Differences are paired by video; {SIGNIFICANT} marks one whose interval omits 0."
+        )
     videos = len({record["video"] for record in records})
     failed = len({record["video"] for record in records if "error" in record})
     notes.append(f"{videos - failed} of {videos} videos were scored; {failed} failed.")
-    failures = "\n".join(f"- {error}" for error in dict.fromkeys(errors))
-    return "\n\n".join(filter(None, [*tables, " ".join(notes), failures]))
+    return " ".join(notes)
 
 
 def _table(title: str, columns: Mapping[str, Mapping[str, Cell]]) -> str:
@@ -56,9 +69,10 @@ def _table(title: str, columns: Mapping[str, Mapping[str, Cell]]) -> str:
 
 def _gains(column: Mapping[str, Cell], baseline: Mapping[str, Cell]) -> Iterator[tuple[str, str]]:
     for name, rate in column.items():
-        if isinstance(rate, Rate) and isinstance(other := baseline[name], Rate):
+        other = baseline.get(name)
+        if isinstance(rate, Rate) and isinstance(other, Rate):
             gain = rate.minus(other)
-            yield name, f"{gain} {CLEAR}" if gain.is_clear else str(gain)
+            yield name, f"{gain} {SIGNIFICANT}" if gain.is_significant else str(gain)
 
 
 def _measures(scores: Scores, budget: Budget | PerThing) -> Iterator[tuple[str, Cell]]:
@@ -77,7 +91,9 @@ def _event_measures(scores: Scores) -> Iterator[tuple[str, Cell]]:
     for family in scores.names("family"):
         members = scores.where("family", family)
         for group in filter(None, members.names("group")):
-            yield f"Recall: {group}", members.where("group", group).recall()
+            is_shared = len(scores.where("group", group).names("family")) > 1
+            name = f"{group} in {family}" if is_shared and family else group
+            yield f"Recall: {name}", members.where("group", group).recall()
         if family:
             yield f"Recall: mean of {family}", members.mean_recall()
             yield f"Clear recall: mean of {family}", members.mean_recall("clear_hits")
@@ -93,7 +109,8 @@ def _economy_measures(scores: Scores) -> Iterator[tuple[str, Cell]]:
 
 
 def _choice_measures(scores: Scores) -> Iterator[tuple[str, Cell]]:
-    if not (accuracy := scores.accuracy()):
+    accuracy = scores.accuracy()
+    if not accuracy:
         return
     for group in filter(None, scores.names("group")):
         yield f"Accuracy in {group}", scores.where("group", group).accuracy()
@@ -106,7 +123,8 @@ def _choice_measures(scores: Scores) -> Iterator[tuple[str, Cell]]:
 
 
 def _caption_measures(scores: Scores) -> Iterator[tuple[str, Cell]]:
-    accuracy, f1 = scores.caption_accuracy(), scores.caption_f1()
+    accuracy = scores.caption_accuracy()
+    f1 = scores.caption_f1()
     yield "Caption accuracy", accuracy
     yield "Caption grade, 0 to 5", _number(scores.caption_grade(), 2)
     yield "Caption precision", scores.caption_events("precision")

@@ -18,22 +18,25 @@ DELIMITERS = ",;\t"
 
 
 @dataclass(frozen=True)
-class Row:
-    """What one place in a file holds. If that could not be read, `content` is a ValueError."""
+class DataRow:
+    """What one place in a file holds. If that could not be read, `content` is the error."""
 
     place: str
     content: object
     has_decimal_commas: bool = False
 
 
-def read_rows(path: Path) -> list[Row]:
+def read_rows(path: Path) -> list[DataRow]:
+    """Read a file in the format that its suffix names, or else as JSON Lines.
+
+    Raises:
+        InputError: The file as a whole cannot be read.
+    """
     suffix = path.suffix.lower()
     if suffix in (".xlsx", ".xls", ".ods", ".numbers"):
         raise InputError("this is a workbook; save its sheet as CSV UTF-8")
     if suffix == ".parquet":
-        from pyarrow.parquet import read_table  # type: ignore[import-untyped]
-
-        return _numbered(read_table(path).to_pylist())
+        return _parquet_rows(path)
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
@@ -45,7 +48,7 @@ def read_rows(path: Path) -> list[Row]:
 
 def fields_of(content: object) -> Fields:
     """Return an object's filled fields under plain names: "Start (s)" becomes start."""
-    if isinstance(content, ValueError):
+    if isinstance(content, InputError):
         raise content
     if not isinstance(content, dict):
         raise InputError('expected an object such as {"video": "a.mp4", "events": [[4.0, 9.5]]}')
@@ -59,36 +62,46 @@ def _plain(name: str) -> str:
 
 
 def _refuse_namesakes(names: list[str]) -> None:
-    if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
-        raise InputError(f'"{repeated[0]}" is there twice')
+    for name, count in Counter(names).items():
+        if name and count > 1:
+            raise InputError(f'"{name}" is there twice')
 
 
-def _numbered(contents: list[Any]) -> list[Row]:
-    return [Row(f"row {number}", content) for number, content in enumerate(contents, 1)]
+def _numbered(contents: list[Any]) -> list[DataRow]:
+    return [DataRow(f"row {number}", content) for number, content in enumerate(contents, 1)]
 
 
-def _json_lines(text: str) -> Iterator[Row]:
+def _parquet_rows(path: Path) -> list[DataRow]:
+    from pyarrow.parquet import read_table  # type: ignore[import-untyped]
+
+    try:
+        return _numbered(read_table(path).to_pylist())
+    except ValueError as error:
+        raise InputError(f"not a Parquet file ({error})") from error
+
+
+def _json_lines(text: str) -> Iterator[DataRow]:
     for number, line in enumerate(text.split("\n"), 1):
         if line.strip():
             try:
                 content = json.loads(line)
-            except json.JSONDecodeError as error:
-                content = InputError(f"not one JSON object ({error.msg})")
-            yield Row(f"line {number}", content)
+            except ValueError as error:
+                content = InputError(f"not one JSON object ({getattr(error, 'msg', error)})")
+            yield DataRow(f"line {number}", content)
 
 
-def _json_rows(text: str) -> list[Row]:
+def _json_rows(text: str) -> list[DataRow]:
     """Read a list of rows, a single row, or an object of rows under their videos' names."""
     try:
         whole = json.loads(text)
-    except json.JSONDecodeError as error:
+    except ValueError as error:
         raise InputError(f"not JSON ({error}); a file of JSON Lines must end in .jsonl") from error
     if isinstance(whole, dict) and all(isinstance(row, dict) for row in whole.values()):
-        return [Row(f'"{name}"', {"video": name, **row}) for name, row in whole.items()]
+        return [DataRow(f'"{name}"', {"video": name, **row}) for name, row in whole.items()]
     return _numbered(whole if isinstance(whole, list) else [whole])
 
 
-def _csv_rows(text: str) -> Iterator[Row]:
+def _csv_rows(text: str) -> Iterator[DataRow]:
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     delimiter, header_number = _find_header(text)
     lines = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
@@ -108,7 +121,7 @@ def _csv_rows(text: str) -> Iterator[Row]:
         if any(map(str.strip, cells[len(header) :])):
             content = InputError(f"more cells than the header; quote any that holds {delimiter!r}")
         if any(map(str.strip, cells)):
-            yield Row(f"row {number}", content, has_decimal_commas)
+            yield DataRow(f"row {number}", content, has_decimal_commas)
 
 
 def _find_header(text: str) -> tuple[str, int]:
@@ -117,7 +130,8 @@ def _find_header(text: str) -> tuple[str, int]:
     for delimiter in DELIMITERS:
         lines = csv.reader(text.split("\n", 100)[:100], delimiter=delimiter, skipinitialspace=True)
         for number, cells in enumerate(lines, 1):
-            if "video" in (names := {_plain(cell) for cell in cells} - {""}):
+            names = {_plain(cell) for cell in cells} - {""}
+            if "video" in names:
                 found.append((len(names), delimiter, number))
     if not found:
         raise InputError('no row names a column "video"')

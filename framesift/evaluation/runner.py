@@ -8,25 +8,28 @@ from itertools import product
 from pathlib import Path
 
 from ..analysis import Video
-from ..backbones import HSV, Features, warm_up
-from ..errors import FramesiftError, InputError, ServerUnusableError, VideoError
+from ..backbones import Features, warm_up
+from ..errors import InputError, ModelError, ServerUnusableError, VideoError
+from ..runs import Record, Run, VideoJob, complete, locked, process_group
+from ..runs.features import cached_features
+from ..runs.plans import label
 from ..selection import Selection, select
 from ..selectors import Sampler
 from .data import DataError
-from .examiner import needs_judge
-from .feature_folder import features_kept_in
 from .items import Item
 from .metrics import distortion, events_hit
-from .plan import PerThing, Plan, label
-from .results import Record, Run, fingerprint
-from .sharing import Job, complete, join_team
+from .plan import PerThing, Plan
+from .qa import needs_judge
+from .report import plot_recall, report
 
+SUMMARY_NAME = "summary.md"
+PLOT_NAME = "recall.png"
 TIMED_ONE_IN = 10
 OUTAGE_VIDEOS = 3  # in a row; one alone may have met a passing fault
 
 
 @dataclass(frozen=True)
-class Trial:
+class ItemSelection:
     """A selection, the item or part of one that it is scored against, and how it was made."""
 
     item: Item
@@ -42,38 +45,41 @@ def evaluate(
     features: Path | None = None,
     on_record: Callable[[Record, int], object] | None = None,
 ) -> list[Record]:
-    """Return each item's record, stored in `out` as it goes. A rerun does only what is missing.
+    """Score each item under a plan. A rerun does only the items that are new, changed or failed.
 
-    A video that cannot be read or answered gets a record with an "error", and is tried again.
+    Args:
+        items: From `read_items`.
+        plan: The samplers, budgets and models.
+        out: The run's folder. It gets each record as it is made, then summary.md and recall.png.
+        features: A folder in which networks' features are kept between runs.
+        on_record: Called with each of this process's records, and how many it will have.
+
+    Returns:
+        A record for each item. It has "selections", or an "error" if the video could not be read
+        or a model could not answer.
+
+    Raises:
+        InputError: The items lack what the plan needs, or `out` is in use, or it holds another run
+            or a file that this one would overwrite.
+        ServerUnusableError: The chat server failed for three videos in a row.
     """
     check_items(items, plan)
-    if plan.examiner and not plan.examiner.judge:
-        check_without_judge(items, plan.examiner.from_caption)
-    join_team()
-    for network in plan.networks:
-        warm_up(network)  # loading it is no part of any video's time
-    shared_video = lru_cache(maxsize=1)(Video)  # items that differ by query embed it once
-    unserved = 0
-
-    def record_of(item: Item, is_timed: bool) -> Record:
-        nonlocal unserved
-        record = {"video": item.video, "group": item.group, "family": item.family}
-        try:
-            selections = run_item(item, shared_video(item.path), plan, features, is_timed)
-        except FramesiftError as error:
-            unserved += isinstance(error, ServerUnusableError)
-            if unserved == OUTAGE_VIDEOS:
-                raise
-            is_named = isinstance(error, VideoError)
-            return {**record, "error": str(error) if is_named else f"{item.video}: {error}"}
-        unserved = 0
-        return {**record, "selections": selections}
-
-    jobs = [
-        Job(key_of(item), item.path, partial(record_of, item, number % TIMED_ONE_IN == 0))
-        for number, item in enumerate(items)
-    ]
-    return complete(jobs, Run.start(out, plan.to_dict()), on_record)
+    if plan.qa and not plan.qa.judge:
+        check_without_judge(items, plan.qa.from_caption)
+    has_events = any(item.events for item in items)
+    reports = [SUMMARY_NAME, PLOT_NAME] if has_events else [SUMMARY_NAME]
+    with locked(out):
+        run = Run.start(out, plan.to_dict(), reports=reports)
+        for network in plan.networks:
+            warm_up(network)  # loading it is no part of any video's time
+        records = complete(_jobs(items, plan, features), run, on_record)
+        if process_group().is_main:
+            with run.write_report(SUMMARY_NAME) as path:
+                path.write_text(report(records, plan) + "\n", encoding="utf-8", errors="replace")
+            if has_events:
+                with run.write_report(PLOT_NAME) as path:
+                    plot_recall(records, plan, path)
+    return records
 
 
 def check_items(items: Sequence[Item], plan: Plan) -> None:
@@ -91,54 +97,96 @@ def check_items(items: Sequence[Item], plan: Plan) -> None:
 
 
 def check_without_judge(items: Sequence[Item], from_caption: bool) -> None:
-    if item := next((item for item in items if needs_judge(item, from_caption)), None):
-        raise InputError(
-            f"{item.video} is scored from its caption, as are all questions without options "
-            "and caption events, so a judge must be named"
-        )
+    """Raise an InputError if any item can be scored only by a judge."""
+    for item in items:
+        if needs_judge(item, from_caption):
+            raise InputError(
+                f"{item.video} is scored from its caption, as are all questions without options "
+                "and caption events, so a judge must be named"
+            )
 
 
-def key_of(item: Item) -> str:
-    """Identify an item by its rows and its file's size, so that a changed one is run again."""
-    size = item.path.stat().st_size if item.path.is_file() else None
-    return fingerprint(asdict(item) | {"path": size})
+def _jobs(items: Sequence[Item], plan: Plan, cache: Path | None) -> list[VideoJob]:
+    """Return a job for each item, in which one video's failure is a record and not the end."""
+    shared_video = lru_cache(maxsize=1)(Video)  # items that differ by query embed it once
+    outages = 0
 
+    def record_of(item: Item, is_timed: bool) -> Record:
+        nonlocal outages
+        record = {"video": item.video, "group": item.group, "family": item.family}
+        try:
+            selections = run_item(item, shared_video(item.path), plan, cache, is_timed)
+        except VideoError as error:
+            return {**record, "error": str(error)}
+        except ModelError as error:
+            outages += isinstance(error, ServerUnusableError)
+            if outages == OUTAGE_VIDEOS:
+                raise
+            return {**record, "error": f"{item.video}: {error}"}
+        outages = 0
+        return {**record, "selections": selections}
 
-def run_item(
-    item: Item, video: Video, plan: Plan, folder: Path | None, is_timed: bool
-) -> list[Record]:
-    """Samplers share a video's scan and features, unless each is being timed from a cold start."""
-    trials: list[Trial] = []
-    if not is_timed and (plan.distortion == HSV or any(s.uses_scan for s in plan.samplers)):
-        video.scan()
-    for sampler in plan.samplers:
-        started = time.perf_counter()
-        video = Video(item.path) if is_timed else video
-        with features_kept_in(folder, video, sampler.network_name) as restored:
-            runs = product(plan.budgets, with_queries(item, sampler))
-            for number, (budget, (part, query)) in enumerate(runs):
-                frames = budget.for_item(item) if isinstance(budget, PerThing) else budget
-                picks = select(video, **asdict(frames), sampler=sampler, query=query)
-                is_whole_cost = is_timed and number == 0 and not restored
-                seconds = time.perf_counter() - started if is_whole_cost else None
-                facts = {"sampler": label(sampler), "budget": str(budget), "query": query}
-                trials.append(Trial(part, picks, {**facts, "seconds": seconds}))
-    check_events(item, video)
-
-    features = None
-    if space := plan.distortion:
-        video = next((t.picks.video for t in trials if t.picks.video.has_features(space)), video)
-        with features_kept_in(folder, video, space):
-            features = video.features(space)
     return [
-        trial.facts
-        | measure(trial.item, trial.picks, features)
-        | (plan.examiner.examine(trial.item, trial.picks) if plan.examiner else {})
-        for trial in trials
+        VideoJob(
+            facts=asdict(item) | {"path": None},  # the data set may move
+            inputs=(item.path,),
+            work=partial(record_of, item, is_timed=number % TIMED_ONE_IN == 0),
+        )
+        for number, item in enumerate(items)
     ]
 
 
-def with_queries(item: Item, sampler: Sampler) -> list[tuple[Item, str | None]]:
+def run_item(
+    item: Item, video: Video, plan: Plan, cache: Path | None, is_timed: bool
+) -> list[Record]:
+    """Select with each sampler at each budget, and return each selection's measures and answers.
+
+    Samplers share the video's scan and features, unless each `is_timed` from a cold start.
+    """
+    if not is_timed and plan.uses_scan:
+        video.scan()
+    selections: list[ItemSelection] = []
+    for sampler in plan.samplers:
+        started = None
+        if is_timed:
+            started = time.perf_counter()
+            video = Video(item.path)
+        selections += _select_at_each_budget(item, video, sampler, plan, cache, started)
+    _check_events(item, video)
+    features = _distortion_features(video, selections, plan.distortion, cache)
+
+    records = []
+    for selection in selections:
+        record = selection.facts | measure(selection.item, selection.picks, features)
+        if plan.qa:
+            record |= plan.qa.answer(selection.item, selection.picks)
+        records.append(record)
+    return records
+
+
+def _select_at_each_budget(
+    item: Item,
+    video: Video,
+    sampler: Sampler,
+    plan: Plan,
+    cache: Path | None,
+    started: float | None,
+) -> list[ItemSelection]:
+    """Only the first selection bears the whole cost, so only it is timed, from `started`."""
+    selections: list[ItemSelection] = []
+    with cached_features(cache, video, sampler.network_name) as was_cached:
+        for budget, (part, query) in product(plan.budgets, _with_queries(item, sampler)):
+            frames = budget.for_item(item) if isinstance(budget, PerThing) else budget
+            picks = select(video, **asdict(frames), sampler=sampler, query=query)
+            seconds = None
+            if started is not None and not selections and not was_cached:
+                seconds = time.perf_counter() - started
+            facts = {"sampler": label(sampler), "budget": str(budget), "query": query}
+            selections.append(ItemSelection(part, picks, {**facts, "seconds": seconds}))
+    return selections
+
+
+def _with_queries(item: Item, sampler: Sampler) -> list[tuple[Item, str | None]]:
     """Return a part of the item and a query for each selection that the sampler must make."""
     if not sampler.needs_query:
         return [(item, None)]
@@ -147,16 +195,31 @@ def with_queries(item: Item, sampler: Sampler) -> list[tuple[Item, str | None]]:
     return [(replace(item, questions=(each,)), each.question) for each in item.questions]
 
 
-def check_events(item: Item, video: Video) -> None:
+def _check_events(item: Item, video: Video) -> None:
     """Times in frames or milliseconds would otherwise pass for misses."""
     duration = video.timeline.duration
-    if late := [start for start, _ in item.events if start > duration]:
-        raise VideoError(
-            f"{video.name}: an event starts at {late[0]:g} s, but the video ends at {duration:g} s"
-        )
+    for start, _ in item.events:
+        if start > duration:
+            raise VideoError(
+                f"{video.name}: an event starts at {start:g} s, "
+                f"but the video ends at {duration:g} s"
+            )
+
+
+def _distortion_features(
+    video: Video, selections: Sequence[ItemSelection], backbone: str | None, cache: Path | None
+) -> Features | None:
+    """Return every frame's features, from a timed sampler's own video if that has them already."""
+    if not backbone:
+        return None
+    videos = (selection.picks.video for selection in selections)
+    video = next((each for each in videos if each.has_features(backbone)), video)
+    with cached_features(cache, video, backbone):
+        return video.features(backbone)
 
 
 def measure(item: Item, picks: Selection, features: Features | None) -> Record:
+    """Return a selection's picks and its measures. Distortion needs every frame's `features`."""
     clear_hits = None if item.clear_events is None else events_hit(item.clear_events, picks.times)
     inside = [any(events_hit(item.events, [seconds])) for seconds in picks.times]
     return {

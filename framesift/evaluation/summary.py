@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal
 
+from ..runs import Record
+from ..text import caseless
 from .choices import chosen_letter
 from .judging import BEST_GRADE, grade_of, verdict_of
 from .rates import Rate, Tally
-from .results import Record
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Scores:
 
     @classmethod
     def of(cls, records: Iterable[Record], sampler: str, budget: str) -> "Scores":
+        """Gather a run's selections by a sampler's label and a budget's name, such as "K=16"."""
         rows = []
         for record in records:
             facts = {name: record[name] for name in ("video", "group", "family")}
@@ -32,12 +34,14 @@ class Scores:
 
     def names(self, field: str) -> list[str]:
         """Return the groups, or the families, in their order of appearance."""
-        return list(dict.fromkeys(row[field] for row in self.rows))
+        return _distinct(row[field] for row in self.rows)
 
     def where(self, field: str, name: str) -> "Scores":
-        return Scores([row for row in self.rows if row[field] == name])
+        """Return the results of one group, or of one family."""
+        return Scores([row for row in self.rows if caseless(row[field]) == caseless(name)])
 
     def mean(self, field: str) -> float | None:
+        """Return the mean of a measure such as "distortion", over the selections that have it."""
         values = [row[field] for row in self.rows if row[field] is not None]
         return fmean(values) if values else None
 
@@ -66,14 +70,14 @@ class Scores:
 
     def tasks(self) -> list[str]:
         """Return the multiple-choice tasks in their order of appearance."""
-        return list(dict.fromkeys(answer["task"] for _, answer in self._answers("choices")))
+        return _distinct(answer["task"] for _, answer in self._answers("choices"))
 
     def accuracy(self, task: str | None = None) -> Rate | None:
         """The share of right choices, in one task or in all. An unparsed reply is wrong."""
         return Rate.pooled(
             (video, Tally(chosen_letter(answer["reply"], answer["options"]) == answer["answer"], 1))
             for video, answer in self._answers("choices")
-            if task in (None, answer["task"])
+            if task is None or caseless(task) == caseless(answer["task"])
         )
 
     def mean_accuracy(self) -> Rate | None:
@@ -106,7 +110,9 @@ class Scores:
         return Rate.mean(group._share(outcomes) for group in self._groups())
 
     def caption_f1(self) -> Rate | None:
-        precision, recall = self.caption_events("precision"), self.caption_events("recall")
+        """The harmonic mean of the captions' precision and recall."""
+        precision = self.caption_events("precision")
+        recall = self.caption_events("recall")
         return precision.harmonic_mean(recall) if precision and recall else None
 
     def unparsed_verdicts(self) -> list[str]:
@@ -116,7 +122,8 @@ class Scores:
         for events in filter(None, (row.get("caption_events") for row in self.rows)):
             verdicts = (check["verdict"] for check in events["precision"] + events["recall"])
             unparsed += [verdict for verdict in verdicts if verdict_of(verdict) is None]
-            unparsed += [] if events["precision"] else [events["listed"]]
+            if not events["precision"]:
+                unparsed.append(events["listed"])
         return unparsed
 
     def _groups(self) -> list["Scores"]:
@@ -136,3 +143,11 @@ class Scores:
         answers = self._answers("graded")
         rate = Rate.pooled((video, Tally(score(a["verdict"]), 1)) for video, a in answers)
         return rate.by_video() if rate else None
+
+
+def _distinct(names: Iterable[str]) -> list[str]:
+    """Return each name once, as it was first spelt."""
+    spellings: dict[str, str] = {}
+    for name in names:
+        spellings.setdefault(caseless(name), name)
+    return list(spellings.values())

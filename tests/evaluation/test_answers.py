@@ -6,7 +6,7 @@ import pytest
 from framesift import ModelError
 from framesift.cli import evaluating, main
 from framesift.errors import ServerUnusableError
-from framesift.evaluation import Examiner, Plan, Run, Scores, choices, evaluate, read_items
+from framesift.evaluation import Plan, QAModels, Run, Scores, choices, evaluate, read_items
 from framesift.evaluation.choices import chosen_letter
 from framesift.evaluation.judging import events_in, grade_of, verdict_of
 from framesift.selection import Budget
@@ -26,8 +26,8 @@ CAPTIONED = {
 }
 
 
-def scores_of(data, examiner, samplers=(Sift(), Uniform())):  # noqa: B008
-    plan = Plan(samplers, [Budget(k=2)], examiner=examiner)
+def scores_of(data, qa, samplers=(Sift(), Uniform())):  # noqa: B008
+    plan = Plan(samplers, [Budget(k=2)], qa=qa)
     records = evaluate(read_items(data), plan, data.parent / "out")
     return [Scores.of(records, sampler.name, "K=2") for sampler in samplers]
 
@@ -77,7 +77,7 @@ def test_at_most_ten_distinct_events_are_read():
 
 def test_every_sampler_gets_one_prompt_and_an_unparsed_reply_is_wrong(tmp_path):
     model = Scripted(witness)
-    sift, uniform = scores_of(write_data(tmp_path, questions=[CHOICE]), Examiner(model))
+    sift, uniform = scores_of(write_data(tmp_path, questions=[CHOICE]), QAModels(model))
     [prompt] = {request.question for request in model.requests}
     assert prompt.startswith("What flashes?\nA. fog\nB. cat\n")
     assert (sift.accuracy("what").value, uniform.accuracy("what").value) == (1, 0)
@@ -87,7 +87,7 @@ def test_every_sampler_gets_one_prompt_and_an_unparsed_reply_is_wrong(tmp_path):
 def test_a_judge_answers_from_the_caption_alone(tmp_path):
     model, reader = Scripted(witness), Scripted(judge)
     data = write_data(tmp_path, questions=[CHOICE, *OPEN])
-    sift, uniform = scores_of(data, Examiner(model, reader, from_caption=True))
+    sift, uniform = scores_of(data, QAModels(model, reader, from_caption=True))
     assert [request.question.split()[0] for request in model.requests] == ["Describe"] * 6
     assert not any(request.images for request in reader.requests)
     assert (sift.caption_accuracy().value, uniform.caption_accuracy().value) == (1, 0.5)
@@ -96,18 +96,18 @@ def test_a_judge_answers_from_the_caption_alone(tmp_path):
 
 
 def test_a_captions_events_are_checked_both_ways(tmp_path):
-    examiner = Examiner(Scripted(witness), Scripted(judge))
+    qa = QAModels(Scripted(witness), Scripted(judge))
     found = [
         rate.value
-        for s in scores_of(write_data(tmp_path, **CAPTIONED), examiner)
+        for s in scores_of(write_data(tmp_path, **CAPTIONED), qa)
         for rate in (s.caption_events("precision"), s.caption_events("recall"), s.caption_f1())
     ]
     assert found == pytest.approx([2 / 3, 1, 0.8, 1, 0.5, 2 / 3])
 
 
 def test_a_judge_that_rambles_scores_nothing_and_is_counted(tmp_path):
-    examiner = Examiner(Scripted(witness), Scripted(lambda request: "Hmm."))
-    [scores] = scores_of(write_data(tmp_path, questions=OPEN, **CAPTIONED), examiner, [Uniform()])
+    qa = QAModels(Scripted(witness), Scripted(lambda request: "Hmm."))
+    [scores] = scores_of(write_data(tmp_path, questions=OPEN, **CAPTIONED), qa, [Uniform()])
     assert scores.caption_accuracy().value == scores.caption_f1().value == 0
     assert len(scores.unparsed_verdicts()) == 3 * (2 + 1 + 2)
 
@@ -142,7 +142,7 @@ class Seeker(Sampler):
 def test_a_sampler_that_needs_a_query_is_given_one(query, asked, accuracy, recall, tmp_path):
     questions = [CHOICE, CHOICE | {"question": "What sits?"}]
     data = write_data(tmp_path, questions=questions, query=query)
-    seeker, uniform = scores_of(data, Examiner(Scripted(witness)), [Seeker(), Uniform()])
+    seeker, uniform = scores_of(data, QAModels(Scripted(witness)), [Seeker(), Uniform()])
     assert [row["query"] for row in seeker.rows] == asked * 3 and len(uniform.rows) == 3
     assert (seeker.accuracy().value, seeker.accuracy().trials) == (accuracy, 6)
     assert (seeker.recall().value, seeker.recall().trials) == (recall, 6)
@@ -156,10 +156,23 @@ def test_a_failed_answer_is_named_and_tried_again(tmp_path):
         return "B"
 
     model, items = Scripted(fail_once), read_items(write_data(tmp_path, questions=[CHOICE]))
-    plan = Plan([Uniform()], [Budget(k=2)], examiner=Examiner(model))
+    plan = Plan([Uniform()], [Budget(k=2)], qa=QAModels(model))
     errors = [[r.get("error") for r in evaluate(items, plan, tmp_path / "out")] for _ in range(2)]
     assert errors == [[None, "hevc.mp4: too many frames", None], [None] * 3]
     assert len(model.requests) == 4
+
+
+@pytest.mark.parametrize("silent", ["model", "judge"])
+def test_an_empty_answer_is_a_failure_and_is_not_scored(silent, tmp_path):
+    models = {"model": Scripted(witness), "judge": Scripted(judge)}
+    models[silent] = Scripted(lambda request: " \n", "thinker")
+    items = read_items(write_data(tmp_path, questions=[CHOICE, *OPEN]))[:1]
+    [record] = evaluate(
+        items, Plan([Uniform()], [Budget(k=2)], qa=QAModels(**models)), tmp_path / "o"
+    )
+    assert (
+        record["error"] == "vp9.webm: thinker gave an empty answer." and "selections" not in record
+    )
 
 
 def test_a_server_that_stays_unusable_ends_the_run_which_another_model_may_then_take(tmp_path):
@@ -168,27 +181,27 @@ def test_a_server_that_stays_unusable_ends_the_run_which_another_model_may_then_
 
     items = read_items(write_data(tmp_path, questions=[CHOICE]))
     items += [replace(item, group="again") for item in items]
-    plan = Plan([Uniform()], [Budget(k=2)], examiner=Examiner(wrong := Scripted(refuse, "typo")))
+    plan = Plan([Uniform()], [Budget(k=2)], qa=QAModels(wrong := Scripted(refuse, "typo")))
     with pytest.raises(ModelError, match="no such model"):
         evaluate(items, plan, tmp_path / "out")
     assert len(wrong.requests) == 3
 
-    records = evaluate(items, replace(plan, examiner=Examiner(Scripted(witness))), tmp_path / "out")
+    records = evaluate(items, replace(plan, qa=QAModels(Scripted(witness))), tmp_path / "out")
     assert [record.get("error") for record in records] == [None] * 6
 
 
 def test_results_without_their_settings_are_neither_adopted_nor_overwritten(tmp_path):
     data = write_data(tmp_path, questions=[CHOICE])
-    scores_of(data, Examiner(Scripted(witness)), [Uniform()])
+    scores_of(data, QAModels(Scripted(witness)), [Uniform()])
     (tmp_path / "out/run.json").unlink()
-    stored = (tmp_path / "out/results.jsonl").read_bytes()
+    stored = {file: file.read_bytes() for file in (tmp_path / "out").iterdir()}
     with pytest.raises(ValueError, match=r"results\.jsonl has no run\.json"):
-        scores_of(data, Examiner(Scripted(witness, name="other")), [Uniform()])
-    assert [file.read_bytes() for file in (tmp_path / "out").iterdir()] == [stored]
+        scores_of(data, QAModels(Scripted(witness, name="other")), [Uniform()])
+    assert {file: file.read_bytes() for file in (tmp_path / "out").iterdir()} == stored
 
 
 def test_the_model_judge_prompt_and_pixel_cap_are_settings(tmp_path, monkeypatch):
-    data, first = write_data(tmp_path), Examiner(Scripted(witness), Scripted(judge))
+    data, first = write_data(tmp_path), QAModels(Scripted(witness), Scripted(judge))
     scores_of(data, first, [Uniform()])
     changes = {
         "model": replace(first, model=Scripted(witness, name="other")),
@@ -197,9 +210,9 @@ def test_the_model_judge_prompt_and_pixel_cap_are_settings(tmp_path, monkeypatch
         "from_caption": replace(first, from_caption=True),
         "model and": None,
     }
-    for setting, examiner in changes.items():
+    for setting, qa in changes.items():
         with pytest.raises(ValueError, match=f"other {setting} "):
-            scores_of(data, examiner, [Uniform()])
+            scores_of(data, qa, [Uniform()])
     monkeypatch.setattr(choices, "PROMPT", "{question} {options}")
     with pytest.raises(ValueError, match="other prompt settings"):
         scores_of(data, first, [Uniform()])

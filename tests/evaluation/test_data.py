@@ -107,6 +107,12 @@ def test_every_bad_row_and_missing_video_is_named_at_once(read):
         ("a.jsonl", LINES.replace("events", "event"), 'rename "event"'),
         ("a.csv", SHEET.replace("option a,option b", "option 1,option 2"), 'rename "option_1"'),
         ("a.csv", SHEET.replace("option ", "answer "), 'rename "answer_a"'),
+        ("a.parquet", LINES, "not a Parquet file"),
+        ("a.jsonl", LINES.replace("70", "9" * 400), '"events" must be a list of'),
+        ("a.jsonl", LINES.replace("70", "9" * 5000), "not one JSON object"),
+        ("a.jsonl", LINES.replace("é", "\\u0000"), '"video" must name a file'),
+        ("a.csv", "video,things\na,2.5", '"things" must be a whole number'),
+        ("a.csv", "video,things\na,2\na,3.0", 'another number of "things"'),
         ("a.json", LINES * 2, "must end in .jsonl"),
     ],
 )

@@ -25,7 +25,7 @@ def test_with_one_trial_a_video_a_difference_has_bonett_and_prices_interval():
 
 def test_three_wins_prove_nothing_however_often_each_is_asked():
     once, often = (rate_of([1] * 3, n).minus(rate_of([0] * 3, n)) for n in (1, 50))
-    assert once == often and once.value == 1 and not once.is_clear
+    assert once == often and once.value == 1 and not once.is_significant
 
 
 @pytest.mark.parametrize("videos", [5, 40])

@@ -5,20 +5,29 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Any
 
+from ..errors import ModelError
+from ..runs.plans import model_identity
 from ..selection import Selection
 from ..vlm import Model, Request
 from . import choices, judging
 from .items import Item, Question
 
-SHORT_TOKENS, LONG_TOKENS = 48, 512
+SHORT_TOKENS = 48  # for a choice or a verdict
+LONG_TOKENS = 512  # for a caption or its list of events
 REQUESTS_AT_ONCE = 8
 
 Findings = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Examiner:
-    """`model` sees the frames. `judge` sees only text: with `from_caption`, choices too."""
+class QAModels:
+    """The models of question answering.
+
+    Attributes:
+        model: Sees the picked frames, and answers multiple choice or writes a caption.
+        judge: Sees only text, and scores the caption.
+        from_caption: The judge answers the multiple choice too, from the caption alone.
+    """
 
     model: Model
     judge: Model | None = None
@@ -28,17 +37,24 @@ class Examiner:
     def settings(self) -> dict[str, Any]:
         """All that could change a reply."""
         settings: dict[str, Any] = {
-            "model": self.model.name,
+            "model": model_identity(self.model.name),
             "max_pixels": self.model.max_pixels,
             "prompt": {"choice": choices.PROMPT, "choice_tokens": SHORT_TOKENS},
         }
         if self.judge:
-            settings |= {"judge": self.judge.name, "from_caption": self.from_caption}
+            settings |= {
+                "judge": model_identity(self.judge.name),
+                "from_caption": self.from_caption,
+            }
             settings["prompt"] |= {**judging.PROMPTS, "caption_tokens": LONG_TOKENS}
         return settings
 
-    def examine(self, item: Item, picks: Selection) -> Findings:
-        """Return the parts of a selection's record that the item's questions call for."""
+    def answer(self, item: Item, picks: Selection) -> Findings:
+        """Return the parts of a selection's record that the item's questions call for.
+
+        Raises:
+            ModelError: A model failed, or gave an empty reply.
+        """
         closed = [question for question in item.questions if question.options]
         open_ended = [question for question in item.questions if not question.options]
         if not (item.questions or item.caption_events):
@@ -91,6 +107,7 @@ class Examiner:
 
 
 def needs_judge(item: Item, from_caption: bool) -> bool:
+    """Say whether any part of an item is scored from a caption."""
     return bool(item.caption_events) or any(from_caption or not q.options for q in item.questions)
 
 
@@ -99,6 +116,8 @@ def _replies(model: Model, requests: Sequence[Request], tokens: int) -> list[str
     for start in range(0, len(requests), REQUESTS_AT_ONCE):
         *_, last = model.stream(requests[start : start + REQUESTS_AT_ONCE], max_new_tokens=tokens)
         texts += [answer.text for answer in last.answers]
+    if not all(text.strip() for text in texts):  # to score it as wrong would blame the frames
+        raise ModelError(f"{model.name} gave an empty answer.")
     return texts
 
 

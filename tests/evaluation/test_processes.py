@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 from framesift.cli import evaluating, main, selecting
-from framesift.evaluation import Run, sharing
+from framesift.evaluation import Run
+from framesift.runs import processes
 
 from .scripted import CHOICE, NAMES, Scripted, untimed, witness, write_data
 
@@ -95,7 +96,7 @@ def test_select_resumes_but_not_under_other_settings(tmp_path, monkeypatch, caps
 def test_each_process_keeps_one_gpu(visible, rank, kept, monkeypatch):
     monkeypatch.setattr("torch.cuda.device_count", lambda: 2)
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
-    sharing._keep_one_gpu(rank)
+    processes._keep_one_gpu(rank)
     assert os.environ["CUDA_VISIBLE_DEVICES"] == kept
 
 

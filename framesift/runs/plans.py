@@ -1,0 +1,58 @@
+"""How samplers, budgets and weights are written in a run's plan."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from ..backbones import model_of
+from ..fingerprint import fingerprint
+from ..selectors import LFS, Sampler
+from .journal import Record
+
+
+def label(sampler: Sampler) -> str:
+    """Name a sampler as `framesift evaluate --sampler` does: infoshot:backbone=hsv,alpha=0.3."""
+    options = ",".join(f"{name}={value}" for name, value in sampler.changed_settings.items())
+    return f"{sampler.name}:{options}" if options else sampler.name
+
+
+def selection_plan(samplers: Sequence[Sampler], budgets: Iterable[Any]) -> Record:
+    """Return all that decides the picks from a video.
+
+    Args:
+        samplers: Their options, revisions and weights are recorded.
+        budgets: Dataclasses, each of which prints as its name.
+    """
+    weights: dict[str, str | None] = {}
+    for sampler in samplers:
+        if sampler.network_name:
+            weights[sampler.network_name] = backbone_identity(sampler.network_name)
+        if isinstance(sampler, LFS):
+            weights[label(sampler)] = fingerprint(sampler.file)
+    return {
+        "samplers": {label(each): {"name": each.name, **each.settings} for each in samplers},
+        "revisions": {sampler.name: sampler.revision for sampler in samplers},
+        "budgets": {str(budget): asdict(budget) for budget in budgets},
+        "weights": weights,
+    }
+
+
+def backbone_identity(backbone: str) -> str:
+    """Return the `model_identity` of the weights that a backbone's name stands for."""
+    return model_identity(model_of(backbone) or backbone)
+
+
+def model_identity(model: str) -> str:
+    """Return a model's name and, if that is a file or a folder here, a digest of its content.
+
+    Training writes new weights to the same path, and they must not pass for the old ones.
+    """
+    if not os.path.exists(model):  # noqa: PTH110  (Path.exists raises for a name that is too long)
+        return model
+    path = Path(model)
+    files = sorted(path.glob("[!.]*")) if path.is_dir() else [path]
+    digest = hashlib.sha256(" ".join(filter(None, map(fingerprint, files))).encode())
+    return f"{model} ({digest.hexdigest()[:16]})"

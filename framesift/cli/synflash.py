@@ -74,8 +74,13 @@ def run(arguments: argparse.Namespace) -> None:
         part=arguments.part,
     )
     counts = {kind: arguments.count or USUAL_COUNTS[FAMILIES[kind]] for kind in arguments.kinds}
-    rows = build_benchmark(
-        library, arguments.out, counts, seed=arguments.seed, questions=not arguments.no_questions
-    )
-    written = sum(1 for _ in bar(iterable=rows, total=sum(counts.values()), unit=" videos"))
-    say(f"{arguments.out / DATA_NAME}: {written} videos")
+    with bar(total=sum(counts.values()), unit=" videos") as progress:
+        rows = build_benchmark(
+            library,
+            arguments.out,
+            counts,
+            seed=arguments.seed,
+            questions=not arguments.no_questions,
+            on_video=progress.update,
+        )
+    say(f"{arguments.out / DATA_NAME}: {len(rows)} videos")

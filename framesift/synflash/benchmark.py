@@ -1,64 +1,86 @@
-"""Building a seeded SynFlash benchmark."""
+"""Building a seeded SynFlash benchmark in a folder, or finishing one."""
 
-import json
+import filecmp
+import os
 import random
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache
-from itertools import chain
+import tempfile
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from ..errors import InputError
-from ..video import VideoFile
-from .hiding import composite
+from ..runs import Record, Run, VideoJob, complete, locked, process_group
+from .data_file import DataFile, Row
 from .kinds import KINDS
-from .library import CLIPS_PER_VIDEO, Library
+from .library import Library
 from .long import LONG_KINDS, Footage, draw_long_video
-from .planned import PlannedVideo, steady_timeline
-from .questions import anomaly_retrieval, near_labels, temporal_ordering
-from .scenes import FPS, SIZE, Scene
-from .script import Script
+from .planned import PlannedVideo
+from .short import ShortVideos
 
 DATA_NAME = "data.jsonl"
-FAMILIES = {name: kind.family for name, kind in KINDS.items()} | LONG_KINDS
+JOURNAL_FOLDER = ".synflash"  # apart, so that `evaluate --out` may be the benchmark's own folder
+REVISION = 1  # raise it when a seed gives another video than it did
+FAMILIES = {name: kind.family for name, kind in KINDS.items()} | LONG_KINDS  # of every kind
 
 
 def build_benchmark(
-    library: Library, out: Path, counts: Mapping[str, int], *, seed: int = 0, questions: bool = True
-) -> Iterator[dict[str, Any]]:
-    """Write `counts[kind]` videos of each kind, and yield each one's row as it joins data.jsonl.
+    library: Library,
+    out: Path,
+    counts: Mapping[str, int],
+    *,
+    seed: int = 0,
+    questions: bool = True,
+    on_video: Callable[[], object] = lambda: None,
+) -> list[Row]:
+    """Write a benchmark's videos, and a row of data.jsonl for each as it is done.
 
     A video depends only on the library, the seed, its kind and its number, so a smaller benchmark
     is part of a larger one, and a rerun makes only what is missing. Kinds take turns, so the first
     rows are a fair sample.
+
+    Args:
+        library: What the videos are made from.
+        out: The folder, which is made if need be.
+        counts: The number of videos of each kind, by its name in `FAMILIES`.
+        seed: Decides all that is drawn at random.
+        questions: Whether the short kinds get questions, which need SigLIP.
+        on_video: Called after each video, whether it was made or found.
+
+    Returns:
+        The rows of the videos that were asked for.
+
+    Raises:
+        InputError: The library cannot make a kind, another command is writing to `out`, or `out`
+            holds another benchmark or a file that this one would overwrite.
+        VideoError: A clip cannot be read.
     """
-    check_kinds(counts, library)
-    data = out / DATA_NAME
-    lines = data.read_text(encoding="utf-8").splitlines() if data.exists() else []
-    written = {json.loads(line)["video"]: line for line in lines}
-    asks_questions = questions and any(kind in KINDS for kind in counts)
-    near = near_labels(library.labels.values()) if asks_questions else None
-    open_clip = cache(VideoFile)  # a clip's times are read once
-    footage = Footage(library)
-    out.mkdir(parents=True, exist_ok=True)
-    for number in range(max(counts.values(), default=0)):
-        for kind in (kind for kind, count in counts.items() if number < count):
-            name = f"{kind}_{number:04d}.mp4"
-            if kind in LONG_KINDS:
-                video = draw_long_video(kind, number, footage, random.Random(f"{seed} {name}"))
-            else:
-                video = draw_short_video(kind, library, open_clip, near, f"{seed} {name}")
-            row = {"video": name, "group": kind, "family": FAMILIES[kind], **video.truth}
-            if name not in written:
-                video.write(out / name)
-                with data.open("a", encoding="utf-8") as file:
-                    file.write(json.dumps(row) + "\n")
-            elif written[name] != json.dumps(row):
-                raise InputError(f"{out} holds another benchmark; choose another folder")
-            yield row
+    _check_kinds(counts, library)
+    with locked(out):
+        data = DataFile(out / DATA_NAME, FAMILIES)
+        run = Run.start(out / JOURNAL_FOLDER, {"revisions": {"synflash": REVISION}})
+        maker = _Maker(library, out, seed, questions, data, run)
+        jobs = [
+            maker.job(kind, number)
+            for number in range(max(counts.values(), default=0))
+            for kind, count in counts.items()
+            if number < count
+        ]
+
+        def list_video(record: Record) -> None:
+            if process_group().is_main:
+                data.add(record["row"])
+
+        def on_record(record: Record, _total: int) -> None:
+            list_video(record)
+            on_video()
+
+        records = complete(jobs, run, on_record)
+        for record in records:  # those of any other processes
+            list_video(record)
+    return [record["row"] for record in records]
 
 
-def check_kinds(kinds: Iterable[str], library: Library) -> None:
+def _check_kinds(kinds: Iterable[str], library: Library) -> None:
     for kind in kinds:
         if kind not in FAMILIES:
             raise InputError(f"kind must be one of {', '.join(FAMILIES)}; got {kind!r}")
@@ -66,40 +88,50 @@ def check_kinds(kinds: Iterable[str], library: Library) -> None:
             raise InputError("edited_flashes needs --edited, with a video for each part")
 
 
-def draw_short_video(
-    kind: str,
-    library: Library,
-    open_clip: Callable[[Path], VideoFile],
-    near: Mapping[str, list[str]] | None,
-    seed: str,
-) -> PlannedVideo:
-    rng = random.Random(seed)
-    scenes = draw_scenes(map(open_clip, rng.sample(library.clips, CLIPS_PER_VIDEO)), rng)
-    script = Script.draw(KINDS[kind], scenes, library, rng)
-    timeline = steady_timeline(scenes[-1].frames.stop, FPS)
-    truth = script.truth(timeline, SIZE)
-    if near:
-        truth["questions"] = draw_questions(script, near, library.captions)
-    background = chain.from_iterable(scene.pictures() for scene in scenes)
-    pictures = composite(background, [*script.inserts, *script.blanks], seed)
-    return PlannedVideo(timeline, SIZE, truth, pictures)
+class _Maker:
+    """Makes the videos that the journal lacks, and never replaces a file."""
+
+    def __init__(
+        self, library: Library, out: Path, seed: int, questions: bool, data: DataFile, run: Run
+    ) -> None:
+        self._out = out
+        self._seed = seed
+        self._data = data
+        self._short_videos = ShortVideos(library, questions=questions)
+        self._footage = Footage(library)
+        self._settings = [seed, questions, library.digest()]
+        self._journalled = {record["row"]["video"] for record in run.successes().values()}
+
+    def job(self, kind: str, number: int) -> VideoJob:
+        path = self._out / f"{kind}_{number:04d}.mp4"
+        return VideoJob(
+            facts=[path.name, *self._settings],
+            work=partial(self._make, kind, number, path),
+            outputs=lambda _: [path],
+        )
+
+    def _make(self, kind: str, number: int, path: Path) -> Record:
+        seed = f"{self._seed} {path.name}"
+        if kind in LONG_KINDS:
+            video = draw_long_video(kind, number, self._footage, random.Random(seed))
+        else:
+            video = self._short_videos.draw(KINDS[kind], seed)
+        row = {"video": path.name, "group": kind, "family": FAMILIES[kind], **video.truth}
+        is_listed = self._data.has(row)
+        if not os.path.lexists(path):
+            video.write(path)
+        elif path.name in self._journalled or not is_listed:
+            # In a benchmark that came without its journal, a video's row vouches for it.
+            _check_holds(path, video)
+        return {"row": row}
 
 
-def draw_scenes(clips: Iterable[VideoFile], rng: random.Random) -> list[Scene]:
-    scenes: list[Scene] = []
-    for clip in clips:
-        scenes.append(Scene.draw(clip, scenes[-1].frames.stop if scenes else 0, rng))
-    return scenes
-
-
-def draw_questions(
-    script: Script, near: Mapping[str, list[str]], captions: Mapping[str, str]
-) -> list[dict[str, Any]]:
-    """Ask about the video's first insert: what it is and, given a captioned scene, when."""
-    label, first = script.labels[0], script.inserts[0].first
-    questions = [anomaly_retrieval(label, near[label], script.labels, script.rng)]
-    names = [scene.clip.name for scene in script.scenes]
-    if captioned := {n: captions[name] for n, name in enumerate(names) if name in captions}:
-        scene = next(n for n, scene in enumerate(script.scenes) if first in scene.frames)
-        questions.append(temporal_ordering(label, scene, captioned, script.rng))
-    return questions
+def _check_holds(path: Path, video: PlannedVideo) -> None:
+    """Accept a file that is in a video's place only if rendering the video gives the same bytes."""
+    with tempfile.TemporaryDirectory() as folder:
+        expected = Path(folder, path.name)
+        video.write(expected)
+        if not (path.is_file() and filecmp.cmp(path, expected, shallow=False)):
+            raise InputError(
+                f"{path} is not this benchmark's video; move it, or choose another folder"
+            )

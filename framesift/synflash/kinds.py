@@ -1,4 +1,4 @@
-"""The benchmark's kinds of video."""
+"""The short kinds of video, which hide flashes. The long ones are in `long/`."""
 
 from dataclasses import dataclass
 
@@ -8,12 +8,12 @@ class Kind:
     """What one kind of video hides. Ranges are inclusive, and drawn from evenly."""
 
     family: str  # results are averaged within a family
-    patterns: tuple[str, ...]
-    frames: tuple[int, int] = (2, 7)
+    patterns: tuple[str, ...]  # each insert takes one of them
+    frames: tuple[int, int] = (2, 7)  # that an insert lasts
     inserts: tuple[int, int] = (1, 1)
-    decoys: tuple[int, int] = (0, 0)
+    decoys: tuple[int, int] = (0, 0)  # flashes of plain colour, which are not scored
     blackout_chance: float = 0.0  # of a black frame on each side of the insert
-    at_cut: bool = False
+    at_cut: bool = False  # the insert starts exactly where a scene does
 
 
 KINDS = {

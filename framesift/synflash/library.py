@@ -1,5 +1,6 @@
 """The user's clips and labelled pictures, from which a benchmark is made."""
 
+import hashlib
 import json
 import random
 import re
@@ -35,19 +36,23 @@ class Library:
         edited: Iterable[Path] = (),
         part: str = "all",
     ) -> "Library":
-        """Read the folders. The parts "tune" and "report" take alternate files, by name."""
+        """List what a benchmark will be made from.
+
+        Args:
+            clips: A folder with three videos or more, at any depth.
+            images: A folder of pictures. See `label_of` for their labels.
+            captions: The clips' captions. See `read_captions`.
+            edited: Really edited videos, or folders of them.
+            part: "all", or one of the halves "tune" and "report", which take alternate files.
+
+        Raises:
+            InputError: The part has too few clips or no picture, or an argument is malformed.
+        """
         if part not in PARTS:
             raise InputError(f"part must be one of {', '.join(PARTS)}; got {part!r}")
-        suffixes = {s for s, kind in Image.registered_extensions().items() if kind in Image.OPEN}
-        pictures = sorted(
-            path
-            for path in images.rglob("*")
-            if path.suffix.lower() in suffixes
-            and not any(name.startswith(".") for name in path.relative_to(images).parts)
-        )
         library = cls(
             find_videos(clips)[PARTS[part]],
-            {path: label_of(path, images) for path in pictures[PARTS[part]]},
+            {path: label_of(path, images) for path in find_pictures(images)[PARTS[part]]},
             read_captions(captions) if captions else {},
             videos_among(edited)[PARTS[part]],
         )
@@ -57,9 +62,26 @@ class Library:
             raise InputError(f"{images} gives no pictures")
         return library
 
+    def digest(self) -> str:
+        """Return a text that changes with the files' names and labels, wherever the folders are."""
+        names = [path.name for path in (*self.clips, *self.labels, *self.edited)]
+        listing = json.dumps([names, list(self.labels.values()), self.captions])
+        return hashlib.sha256(listing.encode()).hexdigest()
+
     def draw_pictures(self, count: int, rng: random.Random) -> list[Path]:
         """Return `count` different pictures, or all of them if there are fewer."""
         return rng.sample(list(self.labels), min(count, len(self.labels)))
+
+
+def find_pictures(folder: Path) -> list[Path]:
+    """List the pictures that Pillow reads in a folder and below it, leaving out hidden files."""
+    formats = Image.registered_extensions()
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if formats.get(path.suffix.lower()) in Image.OPEN
+        and not any(name.startswith(".") for name in path.relative_to(folder).parts)
+    )
 
 
 def videos_among(paths: Iterable[Path]) -> list[Path]:

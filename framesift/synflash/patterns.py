@@ -49,11 +49,12 @@ def box_of(rect: Rect, size: Size) -> Box:
 
 
 def blend(canvas: Pixels, picture: Pixels, opacity: float) -> None:
+    """Lay a picture over a canvas of its size, in place."""
     canvas[:] = cv2.addWeighted(picture, opacity, canvas, 1 - opacity, 0)
 
 
 def filled(content: Content, size: Size, zoom: float = 0) -> Pixels:
-    """Crop and scale the picture to fill a size."""
+    """Crop and scale the picture to fill a size, less the share `zoom` of each side."""
     return np.asarray(ImageOps.fit(content.picture, size, bleed=zoom / 2))
 
 
@@ -75,20 +76,25 @@ def camouflage(content: Content, size: Size, frames: int, _: random.Random) -> E
 
 
 def match_colours(picture: Pixels, background: Pixels) -> Pixels:
-    """Give a picture the background's mean and spread in each CIELAB channel."""
-    source, target = (cv2.cvtColor(rgb, cv2.COLOR_RGB2LAB) for rgb in (picture, background))
-    (mean, spread), (target_mean, target_spread) = (
-        np.reshape(cv2.meanStdDev(lab), (2, 3)) for lab in (source, target)
-    )
-    gain = target_spread / np.maximum(spread, 1e-3)
-    matched = cv2.transform(source, np.column_stack([np.diag(gain), target_mean - gain * mean]))
+    """Give a picture the background's mean and standard deviation in each CIELAB channel."""
+    source = cv2.cvtColor(picture, cv2.COLOR_RGB2LAB)
+    target = cv2.cvtColor(background, cv2.COLOR_RGB2LAB)
+    mean, deviation = np.reshape(cv2.meanStdDev(source), (2, 3))
+    target_mean, target_deviation = np.reshape(cv2.meanStdDev(target), (2, 3))
+    gain = target_deviation / np.maximum(deviation, 1e-3)
+    offset = target_mean - gain * mean
+    matched = cv2.transform(source, np.column_stack([np.diag(gain), offset]))
     return np.asarray(cv2.cvtColor(matched, cv2.COLOR_LAB2RGB), np.uint8)
 
 
 def curtain(content: Content, size: Size, frames: int, _: random.Random) -> Effect:
-    """Each of eight columns wipes in from its left, holds, and wipes out to its right."""
+    """Each of eight columns wipes in from its left, holds, and wipes out to its right.
+
+    Five frames show these spans of each column: 0 to 1/3, 0 to 2/3, all, all, and 1/2 to 1.
+    """
     picture = filled(content, size)
-    wipe_in, wipe_out = (frames + 1) // 3, frames // 3
+    wipe_in = (frames + 1) // 3
+    wipe_out = frames // 3
     spans = [(0.0, (step + 1) / (wipe_in + 1)) for step in range(wipe_in)]
     spans += [(0.0, 1.0)] * (frames - wipe_in - wipe_out)
     spans += [((step + 1) / (wipe_out + 1), 1.0) for step in range(wipe_out)]
@@ -131,14 +137,16 @@ def font_for(words: str, pixels: int) -> ImageFont.FreeTypeFont | ImageFont.Imag
     from matplotlib.font_manager import findfont, get_font
 
     file = findfont("DejaVu Sans")
-    if lacking := [letter for letter in words if not get_font(file).get_char_index(ord(letter))]:
-        raise InputError(f"words cannot hold {lacking[0]!r}, which the font lacks")
+    for letter in words:
+        if not get_font(file).get_char_index(ord(letter)):
+            raise InputError(f"words cannot hold {letter!r}, which the font lacks")
     return ImageFont.truetype(file, pixels)
 
 
 def overlay(
     image: Image.Image, size: Size, frames: int, rng: random.Random, drift: float = 0
 ) -> Effect:
+    """An image at a random place, moving right by `drift` of the width a frame if it has room."""
     travel = min(round(drift * size[0] * (frames - 1)), size[0] - image.width)
     left = rng.randint(0, size[0] - image.width - travel)
     top = rng.randint(0, size[1] - image.height)
@@ -155,10 +163,14 @@ def overlay(
 
 
 def inside_border(rect: Rect, size: Size) -> Rect:
-    """Return where a rectangle lands when `add_border` shrinks its frame."""
+    """Return where a rectangle lands when `add_border` shrinks its frame.
+
+    In a frame 640 wide, x = 0 lands at 64, 320 stays, and 640 lands at 576.
+    """
+    width, height = size
     left, top, right, bottom = (
         round(side * BORDER_SHARE + edge * (1 - 2 * BORDER_SHARE))
-        for edge, side in zip(rect, size * 2, strict=True)
+        for edge, side in zip(rect, (width, height, width, height), strict=True)
     )
     return left, top, right, bottom
 
@@ -175,7 +187,7 @@ def add_border(frame: Pixels, rng: random.Random) -> Pixels:
 
 @dataclass(frozen=True)
 class Pattern:
-    """One way to hide something."""
+    """One way to hide something. `prepare` takes the canvas's size and the number of frames."""
 
     title: str
     prepare: Callable[[Content, Size, int, random.Random], Effect]

@@ -13,8 +13,12 @@ DISTRACTORS = 3
 TEXT_BATCH = 64
 
 
-def near_labels(labels: Iterable[str]) -> dict[str, list[str]]:
-    """Return the other labels, nearest first by SigLIP's text embedding, for each label."""
+def nearest_labels(labels: Iterable[str]) -> dict[str, list[str]]:
+    """Return the other labels, nearest first by SigLIP's text embedding, for each label.
+
+    Raises:
+        InputError: There are too few labels for a question's options.
+    """
     names = sorted(set(labels))
     if len(names) <= DISTRACTORS:
         raise InputError(f"questions need pictures with four labels or more; got {len(names)}")
@@ -28,10 +32,10 @@ def near_labels(labels: Iterable[str]) -> dict[str, list[str]]:
 
 
 def anomaly_retrieval(
-    label: str, near: Sequence[str], present: Sequence[str], rng: random.Random
+    label: str, nearest: Sequence[str], present: Sequence[str], rng: random.Random
 ) -> dict[str, Any]:
     """Ask what was hidden. No distractor is among the labels `present` in the video."""
-    distractors = [other for other in near if other not in present][:DISTRACTORS]
+    distractors = [other for other in nearest if other not in present][:DISTRACTORS]
     question = "What unexpected object appears briefly?"
     return _shuffled("anomaly_retrieval", question, label, [label, *distractors], rng)
 
@@ -46,7 +50,12 @@ def temporal_ordering(
         f"Does the unexpected {label} appear before, during, or after the scene showing "
         f"{caption[:1].lower()}{caption[1:]}?"
     )
-    answer = "before" if scene < reference else "after" if scene > reference else "during"
+    if scene < reference:
+        answer = "before"
+    elif scene > reference:
+        answer = "after"
+    else:
+        answer = "during"
     return _shuffled("temporal_ordering", question, answer, ["before", "during", "after"], rng)
 
 

@@ -51,6 +51,11 @@ class Script:
     def draw(
         cls, kind: Kind, scenes: Sequence[Backdrop], library: Library, rng: random.Random
     ) -> "Script":
+        """Draw all that a short video of this kind hides.
+
+        Raises:
+            InputError: The scenes have no room for it, or a picture cannot be read.
+        """
         script = cls(scenes, rng)
         for picture in library.draw_pictures(rng.randint(*kind.inserts), rng):
             script.add_insert(kind, picture, library.labels[picture])
@@ -93,7 +98,10 @@ class Script:
         self.blanks.append(Insert.plan("cut", content, frames, scene.region, self.rng))
 
     def _free_frames(self, length: int, *, at_cut: bool = False) -> tuple[Backdrop, range]:
-        """Draw a scene, then a place inside it that is clear of all other flashes."""
+        """Draw a scene, then a place inside it that is clear of all other flashes.
+
+        Beside a flash on frames 100 to 102, one of 5 frames may start before 83 or from 115.
+        """
         taken = {
             index
             for other in (*self.inserts, *self.blanks)
@@ -105,11 +113,14 @@ class Script:
         scenes = self.scenes[1:] if at_cut else self.scenes
         for scene in self.rng.sample(scenes, len(scenes)):
             starts = scene.frames[:1] if at_cut else scene.frames[1:-length]
-            if free := [start for start in starts if start not in taken]:
+            free = [start for start in starts if start not in taken]
+            if free:
                 first = self.rng.choice(free)
                 return scene, range(first, first + length)
-        names = ", ".join(scene.clip.name for scene in self.scenes)
-        raise InputError(f"{names} are too short to hold the flashes; use clips of 3 s or more")
+        names = ", ".join(dict.fromkeys(scene.clip.name for scene in self.scenes))
+        raise InputError(
+            f"the shots of {names} are too short to hold the flashes; use some of 3 s or more"
+        )
 
 
 def span_seconds(frames: Sequence[int], timeline: Timeline) -> list[float]:
@@ -118,6 +129,7 @@ def span_seconds(frames: Sequence[int], timeline: Timeline) -> list[float]:
 
 
 def describe_scenes(scenes: Sequence[Backdrop], timeline: Timeline) -> list[dict[str, Any]]:
+    """Give each scene's clip and span, for data.jsonl."""
     return [
         {"clip": scene.clip.name, "seconds": span_seconds(scene.frames, timeline)}
         for scene in scenes

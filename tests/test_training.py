@@ -9,6 +9,7 @@ import torch
 
 from framesift import Video, select
 from framesift.cli import main
+from framesift.errors import InputError
 from framesift.progress import reporting_to
 from framesift.selectors import LFS
 from framesift.selectors.checkpoint import Checkpoint
@@ -42,9 +43,11 @@ def marked_video(seed):
 @pytest.fixture(scope="module")
 def videos(tmp_path_factory):
     folder = tmp_path_factory.mktemp("videos")
-    for seed in range(9):
+    for seed in range(18):
         frames, _, colour = marked_video(seed)
-        write_h264(folder / f"{seed}.mp4", frames, Timeline(np.arange(12.0), 12.0), size=SIZE)
+        # Lossless, since x264's losses vary from run to run and would steer the training.
+        timeline = Timeline(np.arange(12.0), 12.0)
+        write_h264(folder / f"{seed}.mp4", frames, timeline, size=SIZE, crf=0)
         (folder / f"{seed}.txt").write_text(f"\ufeff{colour}\r\n", encoding="utf-8")
     return folder
 
@@ -87,7 +90,7 @@ def rank_of_the_stretch(checkpoint):
 def test_training_raises_what_the_captions_describe_and_leaves_the_captioner(
     videos, model, tmp_path
 ):
-    captioner, epochs, trained = run(videos, model, tmp_path, replace(QUICK, epochs=4))
+    captioner, epochs, trained = run(videos, model, tmp_path, replace(QUICK, epochs=3))
     before = replace(trained, weights=first_network(QUICK, trained.design.features).weights())
     assert rank_of_the_stretch(trained) > max(0.9, rank_of_the_stretch(before) + 0.2)
     assert epochs[-1].validation_loss < epochs[0].validation_loss
@@ -112,6 +115,23 @@ def test_a_killed_training_resumes_to_the_same_weights(videos, model, tmp_path, 
     assert all(np.array_equal(whole.weights[name], w) for name, w in resumed.weights.items())
     with pytest.raises(ValueError, match="other epochs"):
         run(videos, model, tmp_path / "cut", replace(QUICK, epochs=3))
+
+
+def test_a_video_that_has_changed_but_not_in_size_is_another_video(videos, tmp_path):
+    shutil.copytree(videos, tmp_path, dirs_exist_ok=True)
+    keys = []
+    for padding in b"\0", b"\1":
+        (tmp_path / "0.mp4").write_bytes((videos / "0.mp4").read_bytes() + padding)
+        keys.append(find_sources(tmp_path)[0].key)
+    assert keys[0] != keys[1]
+
+
+@pytest.mark.parametrize("name", ["lfs.safetensors", "state.pt"])
+def test_a_file_that_the_training_did_not_write_is_left(name, videos, model, tmp_path):
+    (tmp_path / name).write_text("Mine")
+    with pytest.raises(InputError, match="choose another folder"):
+        run(videos, model, tmp_path)
+    assert (tmp_path / name).read_text() == "Mine"
 
 
 def test_only_the_captions_tokens_count_and_control_tokens_in_it_are_text(model, tmp_path):

@@ -37,14 +37,22 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument(
         "--description", default="", metavar="TEXT", help="of the videos, kept in the checkpoint"
     )
+    add_settings(parser)
+    parser.set_defaults(run=run)
+
+
+def add_settings(parser: argparse.ArgumentParser) -> None:
+    """Add an option for each number in `Settings`, and a --no-... for each of its switches."""
     ablations = parser.add_argument_group("the ablations of the paper's Table 5")
     for each in fields(Settings):
         flag = each.name.replace("_", "-")
-        if without := each.metadata.get("without"):
+        without = each.metadata.get("without")
+        option = each.metadata.get("option")
+        if without:
             ablations.add_argument(
                 f"--no-{flag}", dest=each.name, action="store_false", help=without
             )
-        elif option := each.metadata.get("option"):
+        elif option:
             parser.add_argument(
                 f"--{flag}",
                 type=int if option.is_whole else float,
@@ -52,15 +60,16 @@ def add_commands(commands: Commands) -> None:
                 metavar="N",
                 help=f"{option.help} (default: %(default)s)",
             )
-    parser.set_defaults(run=run)
 
 
 def run(arguments: argparse.Namespace) -> None:
     settings = Settings(**{each.name: getattr(arguments, each.name) for each in fields(Settings)})
     if arguments.max_pixels < LEAST_PIXELS:
         raise InputError(f"max-pixels must be {LEAST_PIXELS} or more, got {arguments.max_pixels}")
-    sources, out = find_sources(arguments.videos), arguments.out
-    if bare := [source.path for source in sources if not source.caption]:
+    out = arguments.out
+    sources = find_sources(arguments.videos)
+    bare = [source.path for source in sources if not source.caption]
+    if bare:
         complain(
             f"{len(bare)} of {len(sources)} videos have no caption beside them, such as "
             f"{bare[0].with_suffix('.txt')}, so a model will write theirs"

@@ -7,18 +7,21 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..analysis import Video
-from ..backbones import Embedder, Features
+from ..backbones import Features
 from ..errors import InputError
 from ..files import replacing
+from ..fingerprint import fingerprint
+from ..runs.features import cached_features
 from ..selection import select
 from ..selectors.scores import candidate_frames
+from ..text import caseless
 from ..video import Indices, find_videos
 from ..vlm import Model, caption
 from .settings import Settings
 
 
 @dataclass(frozen=True)
-class Source:
+class CaptionedVideo:
     """A video file, with the caption in the text file of the same name if there is one."""
 
     name: str
@@ -27,13 +30,13 @@ class Source:
 
     @property
     def key(self) -> str:
-        """Changes with the caption or the file's size, so that no stale work is resumed."""
-        facts = self.name, self.path.stat().st_size, self.caption
+        """Changes with the caption or the file, so that no stale work is resumed."""
+        facts = self.name, fingerprint(self.path), self.caption
         return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True, eq=False)
-class Example:
+class TrainingExample:
     """A video's candidate frames, their frozen embeddings, and its caption."""
 
     video: Video
@@ -43,22 +46,30 @@ class Example:
     caption_model: str | None = None  # set if a model wrote the caption here
 
 
-def find_sources(folder: Path) -> list[Source]:
-    """List a folder's videos. Each is opened, so that a bad one is named before any model loads."""
+def find_sources(folder: Path) -> list[CaptionedVideo]:
+    """List the videos in and below a folder, with their captions.
+
+    Raises:
+        InputError: There are fewer than two, or a caption is not UTF-8.
+        VideoError: One cannot be opened, which is best known before any model loads.
+    """
     paths = find_videos(folder) if folder.is_dir() else []
     if len(paths) < 2:
         raise InputError(f"{folder} must be a folder of two videos or more; it has {len(paths)}")
     for path in paths:
         Video(path)
-    texts = {str(file).casefold(): file for file in folder.rglob("*.[tT][xX][tT]")}
-    return [Source(p.relative_to(folder).as_posix(), p, _caption_of(p, texts)) for p in paths]
+    texts = {caseless(str(file)): file for file in folder.rglob("*.[tT][xX][tT]")}
+    return [
+        CaptionedVideo(p.relative_to(folder).as_posix(), p, _caption_of(p, texts)) for p in paths
+    ]
 
 
 def _caption_of(video: Path, texts: dict[str, Path]) -> str | None:
     """Read walk.txt or walk.mp4.txt. Letter case counts only where two files differ by it."""
     names = video.with_suffix(".txt"), Path(f"{video}.txt")
-    candidates = *names, *(texts.get(str(name).casefold()) for name in names)
-    if (file := next((each for each in candidates if each and each.is_file()), None)) is None:
+    candidates = *names, *(texts.get(caseless(str(name))) for name in names)
+    file = next((each for each in candidates if each and each.is_file()), None)
+    if file is None:
         return None
     try:
         return " ".join(file.read_text(encoding="utf-8-sig").split()) or None
@@ -67,28 +78,39 @@ def _caption_of(video: Path, texts: dict[str, Path]) -> str | None:
 
 
 def prepare(
-    source: Source,
+    source: CaptionedVideo,
     settings: Settings,
-    embedder: Embedder,
     writer: Callable[[], Model],
-    written: Path,
-) -> Example:
-    """Embed a video's candidates. If it has no caption, `writer` writes one into `written`."""
-    video = Video(source.path, embedder=embedder)
-    candidates = candidate_frames(video.timeline, settings.frames, settings.fps)
-    embeddings = video.features(settings.backbone, candidates)
-    if source.caption:
-        return Example(video, candidates, embeddings, source.caption)
+    features: Path,
+    captions: Path,
+) -> TrainingExample:
+    """Embed a video's candidate frames, and have its caption written if it has none.
 
-    file = written / f"{source.key}.json"
+    Args:
+        source: The video.
+        settings: They name the backbone and the candidates.
+        writer: Returns the model that writes captions. It is called only when one is needed.
+        features: The disk cache of features.
+        captions: The folder in which written captions are kept.
+    """
+    video = Video(source.path)
+    candidates = candidate_frames(video.timeline, settings.frames, settings.fps)
+    with cached_features(features, video, settings.backbone):
+        embeddings = video.features(settings.backbone, candidates)
+    if source.caption:
+        return TrainingExample(video, candidates, embeddings, source.caption)
+
+    file = captions / f"{source.key}.json"
     if not file.exists():
         picks = select(video, k=settings.frames, sampler="uniform")
         answer = caption(picks, "detailed", model=writer())
         if not answer.text:
             raise InputError(f"{answer.model} wrote no caption for {source.name}; give it one")
         record = {"video": source.name, "caption": answer.text, "written_by_model": answer.model}
-        written.mkdir(exist_ok=True)
+        captions.mkdir(exist_ok=True)
         with replacing(file) as partial:
             partial.write_text(json.dumps(record) + "\n", encoding="utf-8")
     record = json.loads(file.read_bytes())
-    return Example(video, candidates, embeddings, record["caption"], record["written_by_model"])
+    return TrainingExample(
+        video, candidates, embeddings, record["caption"], record["written_by_model"]
+    )

@@ -4,16 +4,21 @@ import torch
 from torch import Tensor
 
 from .captioner import Captioner
-from .examples import Example
+from .examples import TrainingExample
 from .settings import Settings
 
 
 def objective(
-    logits: Tensor, example: Example, captioner: Captioner, settings: Settings, progress: float
+    logits: Tensor,
+    example: TrainingExample,
+    captioner: Captioner,
+    settings: Settings,
+    progress: float,
 ) -> Tensor:
     """Eq. 10 for one video. `progress` goes from 0 to 1 over the training."""
-    first, last = settings.first_temperature, settings.last_temperature
-    log_p = torch.log_softmax(logits / (first + progress * (last - first)), dim=0)  # Eq. 5
+    cooling = settings.last_temperature - settings.first_temperature
+    temperature = settings.first_temperature + progress * cooling
+    log_p = torch.log_softmax(logits / temperature, dim=0)  # Eq. 5
     indices, mass = truncate(log_p.exp(), example, settings.frames)
     entropy = -(log_p.exp() * log_p).sum()
     loss = settings.l1_weight * mass.sum() - settings.entropy_weight * (1 - progress) * entropy
@@ -31,7 +36,7 @@ def objective(
 
 @torch.no_grad()
 def validation_loss(
-    logits: Tensor, example: Example, captioner: Captioner, settings: Settings
+    logits: Tensor, example: TrainingExample, captioner: Captioner, settings: Settings
 ) -> float:
     """Return Eq. 8 a token, always at the last temperature so that epochs can be compared."""
     p = torch.softmax(logits / settings.last_temperature, dim=0)
@@ -40,7 +45,7 @@ def validation_loss(
     return float(losses.mean())
 
 
-def truncate(p: Tensor, example: Example, count: int) -> tuple[list[int], Tensor]:
+def truncate(p: Tensor, example: TrainingExample, count: int) -> tuple[list[int], Tensor]:
     """Return the likeliest frames in display order, and their shares of `p`."""
     places = p.topk(min(count, len(p))).indices.sort().values
     return example.candidates[places.numpy()].tolist(), p[places]

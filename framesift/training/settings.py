@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from ..backbones import SIGLIP
-from ..selectors import Option, option
+from ..selectors import option
 from ..selectors.scores import CANDIDATE_FPS
 
 
@@ -39,5 +39,5 @@ class Settings:
 
     def __post_init__(self) -> None:
         for each in fields(self):
-            if isinstance(declared := each.metadata.get("option"), Option):
-                declared.checked(each.name, getattr(self, each.name))
+            if "option" in each.metadata:
+                each.metadata["option"].checked(each.name, getattr(self, each.name))

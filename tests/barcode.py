@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 AWKWARD = Path(__file__).parent / "media" / "awkward"
+FAULTS = AWKWARD.parent / "faults"  # each stands for a kind of file that is easily misread
 EXPECTED = json.loads((AWKWARD / "expected.json").read_text(encoding="utf-8"))
 PLAYABLE = [name for name, entry in EXPECTED.items() if "error" not in entry]
 BAD = [name for name, entry in EXPECTED.items() if "error" in entry]

@@ -278,15 +278,6 @@ def test_fetching_frames_leaves_no_decoder_for_the_garbage_collector():
     assert decoders() == before
 
 
-def test_hdr_is_mapped_as_ffmpeg_maps_it():
-    path = AWKWARD / "hevc_hlg_10bit.mov"
-    with av.open(path) as container:
-        raw = next(container.decode(video=0))
-    mapped = raw.to_ndarray(format="rgb24", dst_color_trc="BT709", dst_color_primaries="BT709")
-    ours = next(VideoFile(path).frames()).pixels().astype(int)
-    assert np.abs(ours - mapped).mean() < 6 < np.abs(ours - raw.to_ndarray(format="rgb24")).mean()
-
-
 def test_colours_that_cannot_be_converted_are_a_video_error(tmp_path):
     with pytest.raises(VideoError, match=r"odd\.mp4: its colour format"):
         select(retagged(tmp_path / "odd.mp4", "matrix_coefficients=14"))

@@ -10,6 +10,7 @@ from fractions import Fraction
 import av
 import numpy as np
 import pytest
+from av.packet import PacketSideData, packet_sidedata_type_from_literal
 
 from framesift import VideoError
 from framesift.progress import reporting_to
@@ -196,3 +197,33 @@ def test_a_movie_that_refers_to_another_file_does_not_read_it(tmp_path):
         assert len(list(willing.decode(video=0))) == 100
     with pytest.raises(VideoError):
         VideoFile(tmp_path / "reference.mov").header  # noqa: B018
+
+
+@pytest.mark.parametrize("codec", ["libvpx", "libvpx-vp9"])
+@pytest.mark.parametrize("giant_part", ["colour", "alpha"])
+def test_a_giant_frame_never_reaches_the_decoder_of_transparency(
+    codec, giant_part, tmp_path, monkeypatch
+):
+    small, giant = (keyframe(codec, size) for size in [(64, 64), (640, 480)])
+    last = (giant, small) if giant_part == "colour" else (small, giant)
+    with av.open(str(tmp_path / "video"), "w", format="webm") as out:
+        stream = out.add_stream(codec, rate=25, width=64, height=64)
+        stream.metadata["alpha_mode"] = "1"
+        for index, (colour, alpha) in enumerate([(small, small)] * 30 + [last]):
+            packet = av.Packet(colour)
+            packet.stream, packet.time_base, packet.pts = stream, Fraction(1, 25), index
+            beside = PacketSideData(
+                packet_sidedata_type_from_literal("matroska_block_additional"), 8 + len(alpha)
+            )
+            beside.update((1).to_bytes(8, "big") + alpha)
+            packet.set_sidedata(beside)
+            out.mux(packet)
+    used, decode = [], decoder.Decoder._decode
+    monkeypatch.setattr(
+        decoder.Decoder,
+        "_decode",
+        lambda self, context, packet: used.append(context.name) or decode(self, context, packet),
+    )
+    with pytest.raises(VideoError, match="larger than the limit of 10,000 pixels"):
+        list(VideoFile(tmp_path / "video", limits=Limits(max_pixels=10_000)).frames())
+    assert used.count(codec) == 30

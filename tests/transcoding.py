@@ -40,3 +40,13 @@ def transcode(
             out.mux(stream.encode(picture))
         out.mux(stream.encode(None))
     return path
+
+
+def remux(original, path, container, *, packets=None, **options):
+    """Copy a file's video, or its first `packets`, into another container."""
+    with av.open(original) as source, av.open(str(path), "w", container, options) as out:
+        stream = out.add_stream_from_template(source.streams.video[0], opaque=True)
+        for packet in [packet for packet in source.demux(video=0) if packet.size][:packets]:
+            packet.stream = stream
+            out.mux(packet)
+    return path

@@ -1,7 +1,7 @@
 """Frames, true times and thumbnails in; H.264 out. The only code that knows PyAV."""
 
-from .container import VIDEO_SUFFIXES, find_videos
 from .file import VideoFile
+from .folders import VIDEO_SUFFIXES, find_videos, why_no_videos
 from .limits import NO_LIMITS, Limits
 from .memory import FramesInMemory
 from .pixels import Pixels, Size, fit_area
@@ -28,5 +28,6 @@ __all__ = [
     "find_videos",
     "fit_area",
     "usual_interval",
+    "why_no_videos",
     "write_h264",
 ]

@@ -2,15 +2,22 @@
 
 import errno
 import os
-from typing import Any
+from typing import Any, TypeAlias, cast
 
 import av
+from av.video.codeccontext import VideoCodecContext
 from av.video.stream import VideoStream
 
 from .limits import Limits
 
+Packet: TypeAlias = "av.Packet[Any]"
+
 # Two more than FFmpeg would start, so that it has work in hand while the caller is busy.
 THREADS = min((os.cpu_count() or 1) + 3, 16)
+
+# WebM keeps transparency in a second bitstream, beside each packet, which only libvpx reads.
+ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}
+ALPHA_ID_BYTES = 8  # these come before that bitstream
 
 
 def decoder_options(limits: Limits) -> dict[str, str]:
@@ -24,29 +31,75 @@ class Decoder:
     """Decodes one stream of the file called `name`."""
 
     def __init__(self, stream: VideoStream, name: str, limits: Limits) -> None:
-        self.stream, self._name, self._limits = stream, name, limits
-        self._check_size()
-        stream.thread_type, stream.thread_count = "AUTO", THREADS
-        stream.codec_context.options = decoder_options(limits)
-        if stream.codec_context.name == "libdav1d":
+        self.stream = stream
+        self.context = stream.codec_context
+        self._name = name
+        self._limits = limits
+        self._size_checkers: list[VideoCodecContext] = []
+        self._check_size(self.context)
+        if _has_alpha_bitstream(stream):
+            self._switch_to_libvpx()
+        self.context.thread_type = "AUTO"
+        self.context.thread_count = THREADS
+        self.context.options = decoder_options(limits)
+        if self.context.name == "libdav1d":
             # With several AV1 frames in hand, chance decides which survive damage, so two passes
             # would number them differently. Its threads still share the work within a frame.
-            stream.codec_context.options["max_frame_delay"] = "1"
+            self.context.options["max_frame_delay"] = "1"
 
-    def decode(self, packet: "av.Packet[Any] | None") -> list[av.VideoFrame] | None:
-        """Return the frames that a packet completes, or None if it is damaged."""
+    def decode_one_at_a_time(self) -> None:
+        """Hold back no frames for the sake of threads. Call it before the first packet."""
+        self.context.thread_type = "SLICE"
+
+    def decode(self, packet: "Packet | None") -> list[av.VideoFrame] | None:
+        """Return the frames that a packet completes, or None if it is damaged.
+
+        Args:
+            packet: The stream's next packet, or None at its end.
+
+        Raises:
+            VideoError: A frame is larger than the limit.
+        """
+        if self._size_checkers and packet is not None:
+            colour_checker, alpha_checker = self._size_checkers
+            self._decode(colour_checker, packet)
+            alpha = bytes(packet.get_sidedata("matroska_block_additional"))[ALPHA_ID_BYTES:]
+            if alpha:
+                self._decode(alpha_checker, av.Packet(alpha))
+        return self._decode(self.context, packet)
+
+    def _switch_to_libvpx(self) -> None:
+        codec = self.context.name
+        self.context = _new_context(ALPHA_DECODERS[codec])
+        if self._limits.max_pixels is not None:
+            # libvpx allocates a frame before FFmpeg can refuse it, so FFmpeg's decoder goes first.
+            self._size_checkers = [_new_context(codec), _new_context(codec)]
+            for checker in self._size_checkers:
+                checker.options = decoder_options(self._limits)
+
+    def _decode(
+        self, context: VideoCodecContext, packet: "Packet | None"
+    ) -> list[av.VideoFrame] | None:
         try:
-            return self.stream.decode(packet)
+            return context.decode(packet)
         except av.FFmpegError as error:
             # The cap has no error of its own. AV1 says "out of range", H.264 and HEVC keep the
             # size that they were refused, and the others forget theirs.
-            forgot_size = error.errno == errno.EINVAL and not self.stream.codec_context.width
+            forgot_size = error.errno == errno.EINVAL and not context.width
             if self._limits.max_pixels is not None and (forgot_size or error.errno == errno.ERANGE):
                 raise self._limits.too_large(self._name) from error
             return None
         finally:
-            self._check_size()
+            self._check_size(context)
 
-    def _check_size(self) -> None:
-        context = self.stream.codec_context
+    def _check_size(self, context: VideoCodecContext) -> None:
         self._limits.check(self._name, size=(context.width, context.height))
+
+
+def _has_alpha_bitstream(stream: VideoStream) -> bool:
+    tags = {key.lower(): value for key, value in stream.metadata.items()}
+    return stream.codec_context.name in ALPHA_DECODERS and tags.get("alpha_mode") == "1"
+
+
+def _new_context(codec: str) -> VideoCodecContext:
+    return cast("VideoCodecContext", av.CodecContext.create(codec, "r"))

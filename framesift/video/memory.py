@@ -14,6 +14,7 @@ from .pixels import Pixels, Size
 from .sketch import Sketch, shrink
 from .source import Frame, Header
 from .timeline import Timeline, usual_interval
+from .transparency import on_backdrop
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +61,7 @@ class FramesInMemory:
 
     def _frame(self, index: int) -> Frame:
         frame = self._frames[index]
-        array = np.asarray(frame.convert("RGB") if isinstance(frame, Image.Image) else frame)
+        array = np.asarray(on_backdrop(frame) if isinstance(frame, Image.Image) else frame)
         if array.dtype != np.uint8 or array.ndim != 3 or 3 not in array.shape[::2]:
             raise InputError(
                 "frames must be uint8 RGB, (height, width, 3) or (3, height, width); "

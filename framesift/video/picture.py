@@ -1,114 +1,113 @@
 """Turning a decoded frame into the picture that a player shows."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from fractions import Fraction
+from typing import Any
 
 import av
 import numpy as np
 from av.video.plane import VideoPlane
 from av.video.reformatter import Interpolation, VideoReformatter
+from numpy.typing import NDArray
+from PIL import Image
 
 from ..errors import VideoError
-from .hdr import HDR_TRANSFERS, for_ordinary_screen
+from .crop import NO_CROP, Crop, Cropper
+from .geometry import UPRIGHT, Geometry, Orientation
+from .hdr import HDR_TRANSFERS, tone_map
 from .pixels import Pixels, Size
 from .sketch import Sketch, colour_size, shrink
+from .transparency import may_be_transparent, on_backdrop
 
-BYTE_PLANES = {f"yuv{scale}{layout}p" for scale in ("", "j") for layout in (420, 422, 444)}
+PLANAR_8_BIT = {f"yuv{scale}{layout}p" for scale in ("", "j") for layout in (420, 422, 444)}
 SMALL_PIXELS = 256 * 256  # threads only slow the making of a picture this small
 
-
-@dataclass(frozen=True)
-class Orientation:
-    """The turns and flips of a display matrix: transpose first, then flip."""
-
-    transposed: bool = False
-    x_step: int = 1
-    y_step: int = 1
-
-    @classmethod
-    def of(cls, frame: av.VideoFrame) -> "Orientation":
-        # frame.rotation would report a mirror image as a half turn.
-        matrix = frame.side_data.get("DISPLAYMATRIX")
-        if matrix is None:
-            return cls()
-        a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
-        transposed = abs(b) > abs(a)  # x' = ax + cy, y' = bx + dy
-        x_scale, y_scale = (c, b) if transposed else (a, d)
-        return cls(transposed, -1 if x_scale < 0 else 1, -1 if y_scale < 0 else 1)
-
-    def turn_size(self, size: Size) -> Size:
-        return (size[1], size[0]) if self.transposed else size
-
-    def turn(self, pixels: Pixels) -> Pixels:
-        turned = pixels.swapaxes(0, 1) if self.transposed else pixels
-        return np.ascontiguousarray(turned[:: self.y_step, :: self.x_step])
+# The numbers of YUV matrices in a frame's tag. PyAV's Colorspace has the scaler's, which differ.
+MATRIX_BT709, MATRIX_UNSPECIFIED, MATRIX_BT2020 = 1, 2, 9
+HD_LONG_SIDE = 1280
+SD_SHORT_SIDE = 576
 
 
 class Renderer:
-    """Renders one stream's frames. Reusing its scaler is much of a scan's speed."""
+    """Renders one stream's frames. Reusing its scaler is much of a scan's speed.
 
-    def __init__(self, name: str, orientation: Orientation, pixel_aspect: Fraction | None) -> None:
-        self._name, self._orientation = name, orientation
-        self._pixel_aspect = float(pixel_aspect or 1)
+    Args:
+        name: What messages call the file.
+        crop: What to cut from every frame.
+        alpha_may_be_padding: Whether a frame that is wholly clear is in truth opaque.
+    """
+
+    def __init__(
+        self, name: str, crop: Crop = NO_CROP, *, alpha_may_be_padding: bool = False
+    ) -> None:
+        self._name = name
+        self._alpha_may_be_padding = alpha_may_be_padding
+        self._cropper = Cropper(crop)
         self._scaler = VideoReformatter()
+        self._rgba_scaler = VideoReformatter()
 
-    def size(self, frame: av.VideoFrame) -> Size:
-        width = max(1, round(frame.width * self._pixel_aspect))
-        return self._orientation.turn_size((width, frame.height))
+    def wrap(self, raw: av.VideoFrame, geometry: Geometry, clock_seconds: float) -> "DecodedFrame":
+        """Make a `Frame` of what a decoder gave. No pixel is touched until one is asked for."""
+        if raw.colorspace == MATRIX_UNSPECIFIED:
+            raw.colorspace = _assumed_matrix(raw)
+        return DecodedFrame(self._cropper.apply(raw), geometry, clock_seconds, self)
 
-    def shows_as_stored(self, frame: av.VideoFrame) -> bool:
-        """Say whether a frame needs no turning and no mapping of HDR."""
-        return self._orientation == Orientation() and frame.color_trc not in HDR_TRANSFERS
+    def pixels(self, frame: av.VideoFrame, orientation: Orientation, size: Size) -> Pixels:
+        opaque = self._opaque(frame)
+        if frame.color_trc not in HDR_TRANSFERS:
+            return self._rgb(opaque, orientation, size)
+        signal = self._scale(opaque, orientation.turn_size(size), "rgb48le")
+        return orientation.turn(tone_map(signal, frame.color_trc, frame.color_primaries))
 
-    def pixels(self, frame: av.VideoFrame, size: Size) -> Pixels:
-        with self._converting():
-            return for_ordinary_screen(
-                self._rgb(frame, size), frame.color_trc, frame.color_primaries
-            )
-
-    def sketch(self, frame: av.VideoFrame, size: Size) -> Sketch:
+    def sketch(self, frame: av.VideoFrame, orientation: Orientation, size: Size) -> Sketch:
         """Shrink the planes with OpenCV, which is quicker than FFmpeg, and convert what is left.
 
-        HDR is left unmapped: change shows as well without.
+        HDR is not tone-mapped: change shows as well without.
         """
-        if frame.format.name not in BYTE_PLANES:
-            return Sketch.of(self._rgb(frame, size))
-        stored_size = self._orientation.turn_size(size)
+        if frame.format.name not in PLANAR_8_BIT:
+            return Sketch.of(self._rgb(self._opaque(frame), orientation, size))
+        stored_size = orientation.turn_size(size)
         luma, *chroma = map(_plane_pixels, frame.planes)
         luma = shrink(luma, stored_size)
         layout = "yuvj444p" if frame.format.name.startswith("yuvj") else "yuv444p"
         small = av.VideoFrame(*colour_size(stored_size), layout)
-        small.colorspace, small.color_range = frame.colorspace, frame.color_range
+        small.colorspace = frame.colorspace
+        small.color_range = frame.color_range
         for plane, source in zip(small.planes, (luma, *chroma), strict=True):
             _plane_pixels(plane)[:] = shrink(source, (plane.width, plane.height))
-        return Sketch(self._orientation.turn(luma), self._rgb(small, colour_size(size)))
+        return Sketch(orientation.turn(luma), self._rgb(small, orientation, colour_size(size)))
 
-    def _rgb(self, frame: av.VideoFrame, size: Size) -> Pixels:
-        width, height = self._orientation.turn_size(size)
-        with self._converting():
-            rgb = self._scaler.reformat(
-                frame,
-                width,
-                height,
-                "rgb24",
-                interpolation=Interpolation.AREA if width < frame.width else Interpolation.BICUBIC,
-                threads=1 if width * height <= SMALL_PIXELS else 0,
-            )
-        return self._orientation.turn(np.asarray(rgb.to_ndarray(), np.uint8))
+    def _opaque(self, frame: av.VideoFrame) -> av.VideoFrame:
+        """Add the backdrop at full size. Shrinking first would mix in the hidden colours."""
+        if not may_be_transparent(frame.format.name):
+            return frame
+        rgba = self._convert(self._rgba_scaler, frame, format="rgba")
+        alpha = rgba[..., 3]
+        if alpha.min() == 255 or (self._alpha_may_be_padding and not alpha.any()):
+            return frame
+        return av.VideoFrame.from_ndarray(np.asarray(on_backdrop(Image.fromarray(rgba))), "rgb24")
 
-    @contextmanager
-    def _converting(self) -> Iterator[None]:
+    def _rgb(self, frame: av.VideoFrame, orientation: Orientation, size: Size) -> Pixels:
+        return orientation.turn(self._scale(frame, orientation.turn_size(size), "rgb24"))
+
+    def _scale(self, frame: av.VideoFrame, size: Size, pixel_format: str) -> NDArray[Any]:
+        width, height = size
+        return self._convert(
+            self._scaler,
+            frame,
+            width=width,
+            height=height,
+            format=pixel_format,
+            interpolation=Interpolation.AREA if width < frame.width else Interpolation.BICUBIC,
+            threads=1 if width * height <= SMALL_PIXELS else 0,
+        )
+
+    def _convert(
+        self, scaler: VideoReformatter, frame: av.VideoFrame, **options: Any
+    ) -> NDArray[Any]:
         try:
-            yield
+            return scaler.reformat(frame, **options).to_ndarray()
         except av.FFmpegError as error:
             raise VideoError(f"{self._name}: its colour format is not supported") from error
-
-
-def _plane_pixels(plane: VideoPlane) -> Pixels:
-    rows = np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, -1)
-    return rows[:, : plane.width]
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,19 +115,41 @@ class DecodedFrame:
     """A `Frame` from a file."""
 
     raw: av.VideoFrame
-    renderer: Renderer
+    geometry: Geometry
     clock_seconds: float
+    renderer: Renderer
 
     @property
     def size(self) -> Size:
-        return self.renderer.size(self.raw)
+        return self.geometry.display_size((self.raw.width, self.raw.height))
 
     @property
     def is_shown_as_stored(self) -> bool:
-        return self.renderer.shows_as_stored(self.raw)
+        """Whether it needs no turning, no tone mapping and no backdrop."""
+        return (
+            self.geometry.orientation == UPRIGHT
+            and self.raw.color_trc not in HDR_TRANSFERS
+            and not may_be_transparent(self.raw.format.name)
+        )
 
     def pixels(self, size: Size | None = None) -> Pixels:
-        return self.renderer.pixels(self.raw, size or self.size)
+        return self.renderer.pixels(self.raw, self.geometry.orientation, size or self.size)
 
     def sketch(self, size: Size) -> Sketch:
-        return self.renderer.sketch(self.raw, size)
+        return self.renderer.sketch(self.raw, self.geometry.orientation, size)
+
+
+def _assumed_matrix(frame: av.VideoFrame) -> int:
+    """Guess an untagged frame's matrix as players do. FFmpeg would take BT.601 for any size."""
+    if frame.format.is_rgb:
+        return MATRIX_UNSPECIFIED
+    if frame.color_trc in HDR_TRANSFERS:
+        return MATRIX_BT2020
+    short_side, long_side = sorted((frame.width, frame.height))
+    is_hd = long_side >= HD_LONG_SIDE or short_side > SD_SHORT_SIDE
+    return MATRIX_BT709 if is_hd else MATRIX_UNSPECIFIED
+
+
+def _plane_pixels(plane: VideoPlane) -> Pixels:
+    rows = np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, -1)
+    return rows[:, : plane.width]

@@ -8,9 +8,16 @@ from av.container import InputContainer
 from av.video.stream import VideoStream
 
 from ..progress import report
-from .container import moving_pictures, open_video
+from .container import (
+    format_name,
+    is_broadcast,
+    nominal_interval,
+    open_video,
+    packets,
+    stated_seconds,
+    video_streams,
+)
 from .decoder import Decoder
-from .decoding import is_broadcast, nominal_interval, packets, stated_seconds
 from .limits import Limits
 from .timeline import display_times
 
@@ -36,7 +43,7 @@ def screen(path: Path, name: str, limits: Limits) -> None:
 
 def _check_first_frames(container: InputContainer, name: str, limits: Limits) -> None:
     """Try the frames that an ordinary opening decodes. It caps only streams listed in a header."""
-    streams = [stream for stream in moving_pictures(container) if stream.codec_context]
+    streams = [stream for stream in video_streams(container) if stream.codec_context]
     decoders = {stream.index: Decoder(stream, name, limits) for stream in streams}
 
     def check_together() -> None:
@@ -44,10 +51,10 @@ def _check_first_frames(container: InputContainer, name: str, limits: Limits) ->
         limits.check(name, size=(area // FULL_SIZE_STREAMS, 1))
 
     check_together()
-    if container.format.name.partition(",")[0] in FORMATS_WITH_A_STREAM_LIST:
+    if format_name(container) in FORMATS_WITH_A_STREAM_LIST:
         return
-    for stream in streams:
-        stream.thread_type = "SLICE"  # frame threads would hold back a refusal
+    for decoder in decoders.values():
+        decoder.decode_one_at_a_time()  # frame threads would hold back a refusal
     decoded: Counter[int] = Counter()
     read_bytes = 0
     for packet in packets(container):

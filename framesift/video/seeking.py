@@ -2,43 +2,43 @@
 
 from bisect import bisect_right
 from collections.abc import Generator, Iterator, Sequence
-from typing import cast
 
 import av
 from av.container import InputContainer
-from av.video.stream import VideoStream
 
-from .decoding import Log
+from .decoder import Decoder
+from .index import SeekTable
 
 SHORTEST_SEEK_FRAMES = 16  # decoding through a smaller gap is quicker than refilling the decoder
 
 
 class Seeker:
-    """Finds frames by the timestamps in a `Log` that allows seeking.
+    """Finds frames by the timestamps in a `SeekTable`.
 
     A seek may land late, or on frames that need earlier ones. So a frame counts only if the
     decoder has passed through the keyframe before it, and it has exactly the logged timestamp.
     """
 
-    def __init__(self, container: InputContainer, stream: VideoStream, log: Log) -> None:
-        self._container, self._stream = container, stream
-        self._pts = cast("list[int]", log.pts)
-        self._keyframes = log.keyframes
-        self._needed: set[int] = set()
+    def __init__(self, container: InputContainer, decoder: Decoder, table: SeekTable) -> None:
+        self._container = container
+        self._stream = decoder.stream
+        self._context = decoder.context
+        self._pts = table.pts
+        self._keyframes = table.keyframes
+        self._needed_pts: set[int] = set()
         self._frames = self._decode()
 
     def find(self, indices: Sequence[int]) -> Iterator[av.VideoFrame]:
         """Yield the frames at ascending `indices`. Stop short at the first that is not certain."""
-        self._needed = {self._pts[index] for index in (*indices, *self._keyframes)}
+        self._needed_pts = {self._pts[index] for index in (*indices, *self._keyframes)}
         position = 0
         for index in indices:
-            before = bisect_right(self._keyframes, index)
-            if before and self._keyframes[before - 1] > position + SHORTEST_SEEK_FRAMES:
-                position = self._keyframes[before - 1]
-                # MPEG-TS seeks by decoding time and overshoots, so try one keyframe earlier too.
-                aims = self._keyframes[max(before - 2, 0) : before][::-1]
-                frame = next(filter(None, (self._seek(aim, position) for aim in aims)), None)
-                if frame and position != index:
+            # With keyframes at 0, 30, 60 and 90, frame 70 has [30, 60].
+            count = bisect_right(self._keyframes, index)
+            keyframes = self._keyframes[max(count - 2, 0) : count]
+            if keyframes and keyframes[-1] > position + SHORTEST_SEEK_FRAMES:
+                frame = self._seek_to_last_of(keyframes)
+                if frame is not None and keyframes[-1] != index:
                     frame = self._advance_to(index)
             else:
                 frame = self._advance_to(index)
@@ -51,29 +51,36 @@ class Seeker:
         """Free the decoder now. The paused generator would keep it until a garbage collection."""
         self._frames.close()
 
-    def _seek(self, aim: int, keyframe: int) -> av.VideoFrame | None:
-        try:
-            self._container.seek(self._pts[aim], stream=self._stream, backward=True)
-        except av.FFmpegError:
-            return None
-        self._frames = self._decode()
-        return self._advance_to(keyframe)
+    def _seek_to_last_of(self, keyframes: list[int]) -> av.VideoFrame | None:
+        """MPEG-TS seeks by decoding time and overshoots, so try an earlier keyframe too."""
+        for aim in reversed(keyframes):
+            try:
+                self._container.seek(self._pts[aim], stream=self._stream, backward=True)
+            except av.FFmpegError:
+                continue
+            self._context.flush_buffers()  # a seek flushes only the stream's own decoder
+            self._frames = self._decode()
+            frame = self._advance_to(keyframes[-1])
+            if frame is not None:
+                return frame
+        return None
 
     def _advance_to(self, index: int) -> av.VideoFrame | None:
-        wanted = self._pts[index]
+        wanted_pts = self._pts[index]
         try:
             for frame in self._frames:
-                if frame.pts is None or frame.pts >= wanted:
-                    return frame if frame.pts == wanted and not frame.is_corrupt else None
+                if frame.pts == wanted_pts and not frame.is_corrupt:
+                    return frame
+                if frame.pts is None or frame.pts >= wanted_pts:
+                    break
         except av.FFmpegError:
             pass
         return None
 
     def _decode(self) -> Generator[av.VideoFrame]:
-        decoder = self._stream.codec_context
-        can_skip = decoder.name == "h264"  # HEVC's "unreferenced" frames may serve higher layers
+        can_skip = self._context.name == "h264"  # HEVC's "unreferenced" frames may serve layers
         for packet in self._container.demux(self._stream):
             if can_skip:
-                is_needed = packet.pts is None or packet.pts in self._needed
-                decoder.skip_frame = "DEFAULT" if is_needed else "NONREF"
-            yield from self._stream.decode(packet)
+                is_needed = packet.pts is None or packet.pts in self._needed_pts
+                self._context.skip_frame = "DEFAULT" if is_needed else "NONREF"
+            yield from self._context.decode(packet)

@@ -50,22 +50,32 @@ def usual_interval(clock: Seconds) -> float:
     return float(np.median(steps)) if len(steps) else USUAL_INTERVAL_SECONDS
 
 
-def display_times(clock: Seconds, *, is_broadcast: bool) -> Seconds:
+def display_times(clock: Seconds, *, is_broadcast: bool, is_shuffled: bool = False) -> Seconds:
     """Turn the raw timestamps of frames in display order into seconds from the first frame.
 
-    Small steps back are AVI's shuffling of B-frames (1, 4, 3, 5, 2), so times are sorted. A large
-    one is a clock that restarts where two recordings were joined. A broadcast format, such as
-    MPEG-TS, never shuffles, and may also restart its clock forwards.
+    Where the clock restarts, as it does when two recordings are joined, the next frame follows one
+    interval after the last. Between restarts, times are sorted.
+
+    Args:
+        clock: The timestamps, in seconds.
+        is_broadcast: Whether the format, like MPEG-TS, lets its clock restart by any step.
+        is_shuffled: Whether B-frames are known to have each other's timestamps, as in AVI, where
+            they come as 1, 4, 3, 5, 2. A small step back is then no restart, even in a broadcast.
     """
-    interval, steps = usual_interval(clock), np.diff(clock)
-    displacement = np.abs(np.argsort(clock, kind="stable") - np.arange(len(clock))).max()
+    interval = usual_interval(clock)
+    steps = np.diff(clock)
+    if is_broadcast and not is_shuffled:
+        restarts = steps < 0
+    else:
+        # A shuffle across a pause is a large step in seconds, but moves no frame far.
+        displacements = np.abs(np.argsort(clock, kind="stable") - np.arange(len(clock)))
+        moves_frames_far = displacements.max() > MOST_REORDERED_FRAMES
+        restarts = (steps < -MOST_REORDERED_FRAMES * interval) & moves_frames_far
     if is_broadcast:
-        restarts = (steps < 0) | (steps > LONGEST_BROADCAST_GAP_SECONDS)
-    else:  # a shuffle across a pause is a large step in seconds, but moves no frame far
-        restarts = (steps < -MOST_REORDERED_FRAMES * interval) & (
-            displacement > MOST_REORDERED_FRAMES
-        )
-    runs, start = [], 0.0
+        restarts |= steps > LONGEST_BROADCAST_GAP_SECONDS
+
+    runs = []
+    start = 0.0
     for run in np.split(clock, np.flatnonzero(restarts) + 1):
         runs.append(np.sort(run) - run.min() + start)
         start = runs[-1][-1] + interval

@@ -49,10 +49,13 @@ class AKS(Sampler):
         if budget == 1 or depth == self.max_depth or peakiness > self.threshold:
             yield from ((start + int(place), depth) for place in best)
         else:  # the later half is the longer, so it can always hold the odd pick
-            cut, share = len(scores) // 2, budget // 2
+            cut = len(scores) // 2
+            share = budget // 2
             yield from self.peaks(scores[:cut], share, start, depth + 1)
             yield from self.peaks(scores[cut:], budget - share, start + cut, depth + 1)
 
 
 def reason(depth: int) -> str:
-    return f"best match in its 1/{2**depth} of the video" if depth else "among the best matches"
+    """Claim no match: some frames are the most like the query, even if what it names is absent."""
+    part = f"its 1/{2**depth} of the video" if depth else "the video"
+    return f"among the most like the query in {part}"

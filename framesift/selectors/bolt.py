@@ -22,7 +22,7 @@ class Bolt(Sampler):
 
     backbone: str = SIGLIP
     query: str = ""
-    power: float = option(3.0, "How strongly the best matches draw the picks", 0.0, 20.0)
+    power: float = option(3.0, "How strongly the highest scores draw the picks", 0.0, 20.0)
 
     def frames_to_embed(self, video: Video, k: int) -> int:
         return len(candidate_frames(video.timeline, k))
@@ -30,9 +30,11 @@ class Bolt(Sampler):
     def choose(self, video: Video, k: int) -> Choice:
         frames = candidate_frames(video.timeline, k)
         relevance = video.relevance(self.backbone, self.query, frames)
-        scores = rescale(relevance)
-        picks = [
-            Pick(int(frames[place]), f"{scores[place]:.0%} match to the query", "relevant")
-            for place in spread(scores**self.power, k)
-        ]
+        # Some frame is always the most like the query, even if what it names is absent. So a
+        # reason gives a rank, and claims no match.
+        picks = []
+        for place in spread(rescale(relevance) ** self.power, k):
+            rank = 1 + int((relevance > relevance[place]).sum())
+            reason = f"ranks {rank} of {len(frames)} in {RELEVANCE}"
+            picks.append(Pick(int(frames[place]), reason, "relevant"))
         return Choice(picks, Curve(RELEVANCE, frames, relevance))

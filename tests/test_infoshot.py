@@ -1,10 +1,10 @@
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 import numpy as np
 import pytest
 
 from framesift import Video, select
-from framesift.backbones import Embedder, unit_length
+from framesift.backbones import Embedder, best_likeness, unit_length
 from framesift.selectors import InfoShot, infoshot
 
 from .barcode import AWKWARD, EXPECTED
@@ -96,6 +96,66 @@ def test_an_analysis_rate_embeds_fewer_frames():
     picks = select(video, k=4, sampler=InfoShot(analysis_fps=6))
     assert video.feature_store("resnet50").known.sum() == 60
     assert picks.shot_starts[1] == pytest.approx(120, abs=4)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_rest_of_an_ordinary_budget_goes_to_the_farthest_frames_of_the_whole_video(seed):
+    features, picked = drifting_shots(seed, [300, 500, 200]), [5, 400]
+    extra = infoshot.least_covered(features, picked, 510)
+    a = features.astype(float) @ features.T
+    for number, index in enumerate(extra):
+        likeness = a[picked + extra[:number]].max(axis=0)
+        assert likeness[index] == pytest.approx(likeness.min(), abs=1e-6)
+
+
+@pytest.mark.parametrize("count", [0, 1, 40, 97, 98])
+def test_the_parts_of_a_large_budget_are_served_by_need(monkeypatch, count):
+    monkeypatch.setattr(infoshot, "PICKS_PER_PART", 21)
+    features = drifting_shots(0, [100])
+    features[:50] = features[0]
+    extra = infoshot.least_covered(features, [0, 3], count)
+    assert len({0, 3, *extra}) == 2 + count
+    assert count > 50 or all(index >= 50 for index in extra)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_range_maximum_equals_argmax(monkeypatch, seed):
+    monkeypatch.setattr(infoshot, "SCORES_PER_BLOCK", 3)
+    scores = np.random.default_rng(seed).integers(0, 12, 60 + seed).astype(float)
+    maxima = infoshot.RangeMaximum(scores)
+    for start, end in combinations(range(len(scores) + 1), 2):
+        assert maxima.argmax(start, end) == start + scores[start:end].argmax()
+
+
+def test_a_budget_that_grows_with_the_length_takes_linear_work(monkeypatch):
+    def comparisons(length):
+        counts = []
+
+        def counting(features, indices):
+            counts.append(len(features) * len(indices))
+            return best_likeness(features, indices)
+
+        monkeypatch.setattr(infoshot, "best_likeness", counting)
+        InfoShot().choose(video_with(drifting_shots(0, [length])), length * 9 // 10)
+        return sum(counts)
+
+    assert 0 < comparisons(4400) < 5 * comparisons(1100)
+
+
+def test_splitting_a_still_video_takes_linear_work():
+    def scores_read(length):
+        counts = []
+
+        class Counted(np.ndarray):
+            def argmax(self):
+                counts.append(len(self))
+                return super().argmax()
+
+        scores = np.zeros(length).view(Counted)
+        InfoShot().segment(lambda window: scores, length, shots=length // 2)
+        return sum(counts)
+
+    assert 0 < scores_read(40_000) < 6 * scores_read(10_000)
 
 
 def test_it_finds_a_flash_with_a_real_network():

@@ -5,22 +5,26 @@ With unit vectors, a mean of affinities A_ij is a dot product of sums, so no T x
 
 import heapq
 import math
-from collections.abc import Callable
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 
 from ..analysis import Video
 from ..backbones import HSV, Features, best_likeness
 from ..errors import InputError
+from ..progress import report
 from ..video import Indices
 from .base import Choice, Curve, Pick, Sampler, option
 from .scores import Scores, rescale
 
 FRAMES_PER_WINDOW_STEP = 20  # so the paper's longest shot, 300, gets its widest window, 15
 BLOCK_FRAMES = 600  # only bounds memory
+PICKS_PER_PART = 512
+SCORES_PER_BLOCK = 256
 REASONS = {"common": "typical of shot {}", "unique": "stands out in shot {}"}
 
 
@@ -35,6 +39,7 @@ class InfoShot(Sampler):
         "each. It runs a neural network on every frame, which is thorough but slow."
     )
     source = "Zhao et al., Shot-Aware Frame Sampling for Video Understanding, 2026"
+    revision = 2
 
     backbone: str = "resnet50"
     lam: float = option(0.7, "Lambda: for the common frame, typical (1) or steady (0)", 0.0, 1.0)
@@ -49,7 +54,9 @@ class InfoShot(Sampler):
     def __post_init__(self) -> None:
         super().__post_init__()
         for low, high in (("min_window", "max_window"), ("min_shot", "max_shot")):
-            if (value := getattr(self, low)) > (limit := getattr(self, high)):
+            value = getattr(self, low)
+            limit = getattr(self, high)
+            if value > limit:
                 raise InputError(f"{low} must be at most {high} ({limit}), got {value}")
 
     def frames_to_embed(self, video: Video, k: int) -> int:
@@ -68,7 +75,7 @@ class InfoShot(Sampler):
         roles.update(dict.fromkeys(least_covered(features, list(roles), k - len(roles)), "unique"))
 
         picks = [
-            Pick(int(frames[i]), REASONS[role].format(np.searchsorted(starts, i, "right")), role)
+            Pick(int(frames[i]), REASONS[role].format(bisect_right(starts, i)), role)
             for i, role in roles.items()
         ]
         curve = Curve("shot boundary score", frames, boundaries(self.window(len(features))))
@@ -80,15 +87,20 @@ class InfoShot(Sampler):
 
     def segment(self, boundaries: Callable[[int], Scores], length: int, shots: int) -> list[int]:
         """Phase 1: split greedily at the largest B_t. Return each shot's first frame."""
+        # A heap that gives shots longer than `max_shot` first, and then the highest score.
         splits: list[tuple[bool, float, int, int, int]] = []
+
+        @cache
+        def maxima(window: int) -> RangeMaximum:
+            return RangeMaximum(boundaries(window))
 
         def offer(start: int, end: int) -> None:
             window = self.window(end - start)
             margin = max(window, self.min_shot)
             if end - start >= 2 * margin:
-                scores = boundaries(window)[start + margin : end - margin + 1]
-                t = start + margin + int(scores.argmax())
-                heapq.heappush(splits, (end - start <= self.max_shot, -scores.max(), t, start, end))
+                t = maxima(window).argmax(start + margin, end - margin + 1)
+                is_short = end - start <= self.max_shot
+                heapq.heappush(splits, (is_short, -boundaries(window)[t], t, start, end))
 
         starts = [0]
         offer(0, length)
@@ -103,7 +115,8 @@ class InfoShot(Sampler):
         """Phase 2 (Eq. 8): return a shot's common frame, then its unique one."""
         if len(shot) == 1:
             return [0]
-        g, v = rescale(typicality(shot)), rescale(volatility(shot, self.neighbourhood))
+        g = rescale(typicality(shot))
+        v = rescale(volatility(shot, self.neighbourhood))
         common = int(np.argmax(self.lam * g - (1 - self.lam) * v))
         uniqueness = self.alpha * (1 - g) + (1 - self.alpha) * v
         uniqueness[common] = -np.inf
@@ -155,12 +168,76 @@ def affinity(first: Features, second: Features) -> Scores:
 
 
 def least_covered(features: Features, picked: list[int], count: int) -> list[int]:
-    """Spend what Algorithm 1 leaves of the budget on the frames least like any pick."""
+    """Spend what Algorithm 1 leaves of the budget on the frames least like any pick.
+
+    Comparing each pick with each frame is quadratic when the budget grows with the length. So the
+    video has one part for every `PICKS_PER_PART` of the budget, and a frame is compared with the
+    picks of its own part. The next pick still goes to whichever part needs it most.
+    """
+    is_picked = np.zeros(len(features), bool)
+    is_picked[picked] = True
+    if len(picked) + count == len(features):
+        return np.flatnonzero(~is_picked).tolist()
+
+    parts = math.ceil((len(picked) + count) / PICKS_PER_PART)
+    edges = [len(features) * part // parts for part in range(parts + 1)]
+    picks_by_part: list[list[int]] = [[] for _ in range(parts)]
+    for index in picked:
+        picks_by_part[bisect_right(edges, index) - 1].append(index)
+    queues = [
+        _farthest_first(features, start, end, picks)
+        for (start, end), picks in zip(pairwise(edges), picks_by_part, strict=True)
+    ]
     extra: list[int] = []
-    likeness = np.full(len(features), -np.inf, np.float32)
-    while len(extra) < count:
-        latest = extra[-1:] or picked
-        likeness = np.maximum(likeness, best_likeness(features, latest))
-        likeness[latest] = np.inf
-        extra.append(int(likeness.argmin()))
+    for _, index in islice(heapq.merge(*queues), count):
+        report("Spending the rest of the budget", len(extra), count)
+        extra.append(index)
     return extra
+
+
+def _farthest_first(
+    features: Features, start: int, end: int, picked: list[int]
+) -> Iterator[tuple[float, int]]:
+    """Yield a part's other frames, each the least like all before it, after that likeness."""
+    part = features[start:end]
+    likeness = np.full(len(part), -np.inf, np.float32)
+    latest = [index - start for index in picked]
+    for _ in range(len(part) - len(picked)):
+        if latest:
+            likeness = np.maximum(likeness, best_likeness(part, latest))
+            likeness[latest] = np.inf
+        farthest = int(likeness.argmin())
+        yield float(likeness[farthest]), start + farthest
+        latest = [farthest]
+
+
+class RangeMaximum:
+    """Finds the highest score of any range without reading all of the range.
+
+    A still video is split a few frames at a time, so reading all the rest each time is quadratic.
+    """
+
+    def __init__(self, scores: Scores) -> None:
+        self.scores = scores
+        self._blocks: RangeMaximum | None = None  # of each block's highest score
+        if len(scores) > SCORES_PER_BLOCK:
+            firsts = np.arange(0, len(scores), SCORES_PER_BLOCK)
+            self._blocks = RangeMaximum(np.maximum.reduceat(scores, firsts))
+
+    def argmax(self, start: int, end: int) -> int:
+        """Return the first place of the highest score from `start` up to `end`.
+
+        With blocks of 10, the range 7 to 43 is read as 7-9, the best of blocks 1 to 3, and 40-42.
+        """
+        size = SCORES_PER_BLOCK
+        if self._blocks is None or end - start <= 2 * size:
+            return start + int(self.scores[start:end].argmax())
+        first_block = start // size + 1
+        last_block = (end - 1) // size
+        best_block = self._blocks.argmax(first_block, last_block)
+        candidates = (
+            self.argmax(start, first_block * size),
+            self.argmax(best_block * size, (best_block + 1) * size),
+            self.argmax(last_block * size, end),
+        )
+        return max(candidates, key=lambda place: self.scores[place])

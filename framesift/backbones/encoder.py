@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import torch
 from torch import nn
 
-from ..devices import fast_dtype, find_device
+from ..devices import fast_dtype, find_device, turn_to_use
 from ..errors import InputError, ModelError
 from ..video import Pixels, Size
 from .vectors import Features, unit_length
@@ -15,12 +15,15 @@ from .vectors import Features, unit_length
 def place(model: nn.Module) -> nn.Module:
     """Freeze a model, and put it on this machine's device in its quickest precision."""
     device = find_device()
-    return model.eval().requires_grad_(False).to(fast_dtype(device)).to(device)
+    model = model.eval().requires_grad_(False).to(fast_dtype(device))
+    with turn_to_use(device):
+        return model.to(device)
 
 
 def local_batch_bytes() -> int:
     """Return the bytes of frames to run at once: 8 or 128 frames of 224 px."""
-    return (8 if find_device().type == "cpu" else 128) * 224 * 224 * 3
+    frames = 8 if find_device().type == "cpu" else 128
+    return frames * 224 * 224 * 3
 
 
 @dataclass
@@ -36,19 +39,29 @@ class Encoder:
 
     @torch.inference_mode()
     def embed_frames(self, frames: Pixels) -> Features:
-        weight = next(self.pictures.parameters())
-        mean, std = (255 * torch.tensor(v, device=weight.device) for v in (self.mean, self.std))
+        """Return a unit vector for each frame, or raise a ModelError if memory runs out."""
+        device = next(self.pictures.parameters()).device
         batches = torch.from_numpy(frames).split(max(1, local_batch_bytes() // frames[0].nbytes))
         try:
-            # Permuting leaves the channels last in memory, the layout that convolutions want.
-            inputs = (((b.to(weight.device) - mean) / std).permute(0, 3, 1, 2) for b in batches)
-            vectors = torch.cat([self.pictures(batch.to(weight.dtype)) for batch in inputs])
+            with turn_to_use(device):
+                vectors = torch.cat([self.pictures(self._normalise(batch)) for batch in batches])
+                vectors = vectors.float().cpu()
         except torch.OutOfMemoryError as error:
             raise ModelError(f"{self.name} ran out of memory; choose a smaller backbone") from error
-        return unit_length(vectors.float().cpu().numpy())
+        return unit_length(vectors.numpy())
 
     @torch.inference_mode()
     def embed_texts(self, texts: list[str]) -> Features:
+        """Return a unit vector for each text, or raise an InputError if it reads none."""
         if self.encode_texts is None:
             raise InputError(f"backbone must read text, as siglip does; {self.name!r} does not")
         return unit_length(self.encode_texts(texts).float().cpu().numpy())
+
+    def _normalise(self, frames: torch.Tensor) -> torch.Tensor:
+        """Map uint8 (frame, row, column, channel) to the network's input, on its device."""
+        weight = next(self.pictures.parameters())
+        mean = 255 * torch.tensor(self.mean, device=weight.device)
+        std = 255 * torch.tensor(self.std, device=weight.device)
+        normalised = (frames.to(weight.device) - mean) / std
+        # Permuting leaves the channels last in memory, the layout that convolutions want.
+        return normalised.permute(0, 3, 1, 2).to(weight.dtype)

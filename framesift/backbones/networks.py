@@ -1,53 +1,62 @@
 """Loading each network once, and saying what to do when that fails."""
 
-import json
-import pickle
-import threading
-from functools import cache
+from pickle import UnpicklingError
 
-from huggingface_hub.errors import HFValidationError, LocalEntryNotFoundError
+from safetensors import SafetensorError
 
 from ..errors import InputError, ModelError
+from ..loading import LoadedOnce, turn_to_build
 from .catalogue import LONGCLIP, NETWORKS, TRANSNET, model_of, weights_setting
 from .encoder import Encoder
 from .transnet import WEIGHTS_FILE, TransNet, load_transnet
 
+# What the libraries raise for missing, damaged or foreign files.
 LOADING_ERRORS = (
     OSError,
     EOFError,
+    KeyError,
     RuntimeError,
-    json.JSONDecodeError,
-    pickle.UnpicklingError,
-    HFValidationError,
+    ValueError,
+    UnpicklingError,
+    SafetensorError,
 )
-
-_loading = threading.Lock()
 
 
 def load_network(name: str) -> Encoder | TransNet:
-    """Load a listed network, a timm or open_clip model, or a folder that holds one. Once."""
-    with _loading:
-        return _load(name)
+    """Return a network, loading it on the first call.
+
+    Args:
+        name: A listed network, a timm or open_clip model, or a folder that holds one.
+
+    Raises:
+        InputError: The name is none of these.
+        ModelError: Its files cannot be downloaded or read.
+    """
+    return _networks.get(name)
 
 
-@cache
 def _load(name: str) -> Encoder | TransNet:
-    if (model := model_of(name)) is None:
+    model = model_of(name)
+    if model is None:
         raise InputError(f"backbone {name!r} is not a network")
     try:
         if name == TRANSNET:
             return load_transnet(model)
-        from .loaders import load_by_name, load_longclip
+        with turn_to_build():
+            from .loaders import load_by_name, load_longclip
 
         encoder = load_longclip(model) if name == LONGCLIP else load_by_name(model)
+    except (InputError, InterruptedError):  # a wrong name, or a listener that stops a download
+        raise
     except LOADING_ERRORS as error:
         cause = str(error).strip().partition("\n")[0]
-        if isinstance(error, LocalEntryNotFoundError):  # whose words blame the reader's connection
-            cause = "the connection to the Hugging Face Hub failed or was refused"
         raise ModelError(f"{model} could not be loaded ({cause}). {_remedy(name)}") from error
-    if listed := NETWORKS.get(name):
-        encoder.size = listed.size
+    if name in NETWORKS:
+        encoder.size = NETWORKS[name].size
     return encoder
+
+
+_networks = LoadedOnce(_load)
 
 
 def _remedy(name: str) -> str:

@@ -1,13 +1,16 @@
 """TransNet V2 (Soucek and Lokoc, 2020). Its modules are named as in the published weights."""
 
 from pathlib import Path
+from typing import Any
 
 import torch
-from huggingface_hub import hf_hub_download
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ..devices import turn_to_use
 from ..errors import InputError
+from ..hub import fetch
+from ..loading import turn_to_build
 from ..video import Pixels
 from .catalogue import NETWORKS, TRANSNET, TRANSNET_WINDOW
 from .encoder import place
@@ -28,8 +31,8 @@ class TransNet(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.SDDCNN = nn.ModuleList(map(_Stage, (3, *WIDTHS), WIDTHS))
-        self.frame_sim_layer = _Likeness(nn.Linear(sum(WIDTHS), 128))
-        self.color_hist_layer = _Likeness(nn.Identity())
+        self.frame_sim_layer = _Similarities(nn.Linear(sum(WIDTHS), 128))
+        self.color_hist_layer = _Similarities(nn.Identity())
         self.fc1 = nn.Linear(2 * 128 + 3 * 6 * WIDTHS[-1], 1024)
         self.cls_layer1 = nn.Linear(1024, 1)
         self.cls_layer2 = nn.Linear(1024, 1)  # used only in training
@@ -37,28 +40,35 @@ class TransNet(nn.Module):
     def forward(self, windows: Tensor) -> Tensor:
         """Map uint8 (window, frame, 27, 48, 3) to (window, frame)."""
         dtype = self.fc1.weight.dtype
-        x, summaries = (windows / 255).to(dtype).permute(0, 4, 1, 2, 3), []
+        x = (windows / 255).to(dtype).permute(0, 4, 1, 2, 3)
+        summaries = []
         for stage in self.SDDCNN:
             x = stage(x)
             summaries.append(x.mean(dim=(3, 4)).mT)
-        clues = (
+        features = (
             self.color_hist_layer(_colour_counts(windows).to(dtype)),
             self.frame_sim_layer(torch.cat(summaries, dim=2)),
             x.permute(0, 2, 3, 4, 1).flatten(2),
         )
-        hidden = self.fc1(torch.cat(clues, dim=2)).relu()
+        hidden = self.fc1(torch.cat(features, dim=2)).relu()
         # In full precision: half would tie the scores that decide the ranking.
         weight, bias = (parameter.float() for parameter in self.cls_layer1.parameters())
         return functional.linear(hidden.float(), weight, bias)[..., 0]
 
     @torch.inference_mode()
     def embed_frames(self, frames: Pixels) -> Features:
-        """Score consecutive frames in half-overlapping windows, keeping each one's middle half."""
-        device, length = self.fc1.weight.device, min(len(frames), TRANSNET_WINDOW)
+        """Score consecutive frames in half-overlapping windows, keeping each one's middle half.
+
+        Of 150 frames, the windows are 0-99 and 50-149, and the scores are those of 25-124.
+        """
+        device = self.fc1.weight.device
+        length = min(len(frames), TRANSNET_WINDOW)
         windows = torch.from_numpy(frames).unfold(0, length, TRANSNET_WINDOW // 2).movedim(-1, 1)
         batches = windows.split(1 if device.type == "cpu" else GPU_WINDOWS_AT_ONCE)
-        scores = torch.cat([self(batch.to(device)) for batch in batches])
-        return scores[:, length // 4 : length - length // 4].reshape(-1, 1).cpu().numpy()
+        with turn_to_use(device):
+            scores = torch.cat([self(batch.to(device)) for batch in batches]).cpu()
+        margin = length // 4
+        return scores[:, margin : length - margin].reshape(-1, 1).numpy()
 
     def embed_texts(self, texts: list[str]) -> Features:
         raise InputError("transnet reads no text")
@@ -83,8 +93,8 @@ class _Cell(nn.Module):
         super().__init__()
         for step in DILATIONS:
             space = nn.Conv3d(channels, width // 2, (1, 3, 3), padding=(0, 1, 1), bias=False)
-            reach, gaps = (step, 0, 0), (step, 1, 1)
-            time = nn.Conv3d(width // 2, width // 4, (3, 1, 1), 1, reach, gaps, bias=False)
+            spacing: dict[str, Any] = {"padding": (step, 0, 0), "dilation": (step, 1, 1)}
+            time = nn.Conv3d(width // 2, width // 4, (3, 1, 1), bias=False, **spacing)
             self.add_module(f"Conv3D_{step}", nn.ModuleDict({"layers": nn.Sequential(space, time)}))
         self.bn = nn.BatchNorm3d(width, eps=1e-3)
 
@@ -93,7 +103,7 @@ class _Cell(nn.Module):
         return functional.relu(self.bn(torch.cat(branches, dim=1)))
 
 
-class _Likeness(nn.Module):
+class _Similarities(nn.Module):
     """Describes each frame by its cosines with the frames around it."""
 
     def __init__(self, projection: nn.Module) -> None:
@@ -104,6 +114,7 @@ class _Likeness(nn.Module):
     def forward(self, vectors: Tensor) -> Tensor:
         unit = functional.normalize(self.projection(vectors), dim=2)
         cosines = functional.pad(unit @ unit.mT, (REACH, REACH))
+        # Frame t takes columns t to t + 2 * REACH of its padded row: frames t - REACH to t + REACH.
         around = cosines.unfold(2, 2 * REACH + 1, 1).diagonal(dim1=1, dim2=2).mT
         return functional.relu(self.fc(around))
 
@@ -117,9 +128,12 @@ def _colour_counts(windows: Tensor) -> Tensor:
 
 def load_transnet(source: str) -> TransNet:
     """Load the weights from a file, or from the Hub. Every one of them must be there."""
-    is_on_hub = source == NETWORKS[TRANSNET].model
-    file = hf_hub_download(source, WEIGHTS_FILE) if is_on_hub else Path(source).expanduser()
-    network = TransNet()
-    network.load_state_dict(torch.load(file, map_location="cpu", weights_only=True))
-    place(network.to(memory_format=torch.channels_last_3d))
+    if source == NETWORKS[TRANSNET].model:
+        file = fetch(source, [[WEIGHTS_FILE]]) / WEIGHTS_FILE
+    else:
+        file = Path(source).expanduser()
+    with turn_to_build():
+        network = TransNet()
+        network.load_state_dict(torch.load(file, map_location="cpu", weights_only=True))
+        place(network.to(memory_format=torch.channels_last_3d))
     return network

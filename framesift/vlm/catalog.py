@@ -3,11 +3,11 @@
 import functools
 import json
 import os
-import threading
 from typing import TYPE_CHECKING
 
 from ..environment import whole_setting
 from ..errors import InputError
+from ..loading import LoadedOnce, turn_to_build
 from ..prompt import LEAST_PIXELS, MAX_PIXELS
 
 if TYPE_CHECKING:
@@ -26,9 +26,6 @@ GPU_MODELS = {
 
 RESERVED_FIELDS = ("model", "messages", "stream", "n")  # of a request to a chat server
 
-_loaded: dict[str, "LocalModel"] = {}
-_loading = threading.Lock()
-
 
 def default_model_name() -> str:
     """Return FRAMESIFT_MODEL, or the chat server's one model, or the largest that fits here."""
@@ -37,9 +34,11 @@ def default_model_name() -> str:
 
 def named_model() -> str | None:
     """Return the default model if the operator's settings decide it. This imports no torch."""
-    if name := os.environ.get("FRAMESIFT_MODEL"):
+    name = os.environ.get("FRAMESIFT_MODEL")
+    if name:
         return name
-    if server := _server():
+    server = _server()
+    if server:
         from .remote import only_model_name
 
         return only_model_name(server)
@@ -53,35 +52,45 @@ def default_local_model_name() -> str:
 
 def largest_model_within(gpu_gigabytes: float) -> str:
     """Return the largest Qwen3-VL that fits, or the small model if none does."""
-    return next((name for name, need in GPU_MODELS.items() if need <= gpu_gigabytes), SMALL_MODEL)
+    for name, needed_gigabytes in GPU_MODELS.items():
+        if needed_gigabytes <= gpu_gigabytes:
+            return name
+    return SMALL_MODEL
 
 
 def load_model(name: str | os.PathLike[str] | None = None) -> "LocalModel | ServerModel":
-    """Return the model with this Hub name or in this folder, loading it on the first call.
+    """Return a model, loading it on the first call.
 
-    With FRAMESIFT_SERVER_URL set, it is that server's model of this name, and nothing is loaded.
+    Args:
+        name: A name on the Hugging Face Hub, a folder, or None for `default_model_name()`. With
+            FRAMESIFT_SERVER_URL set, it is that server's name for a model, and nothing is loaded.
+
+    Raises:
+        InputError: A FRAMESIFT_* setting is wrong.
+        ModelError: The model cannot be downloaded or loaded.
     """
     name = os.fspath(name or default_model_name())
-    if server := _server():
+    server = _server()
+    if server:
         return _served(name, server, _max_pixels())
-    if name not in _loaded:  # a loaded model never waits for another's download
-        with _loading:
-            if name not in _loaded:
-                _loaded[name] = _load(name)
-    return _loaded[name]
+    return _local_models.get(name)
 
 
 def _load(name: str) -> "LocalModel":
     max_pixels = _max_pixels()
     cache_megabytes = whole_setting("FRAMESIFT_VISION_CACHE_MB", 1024, minimum=0)
 
-    from .checkpoint import load_checkpoint
-    from .local import LocalModel
+    with turn_to_build():
+        from .checkpoint import load_checkpoint
+        from .local import LocalModel
 
     network, processor = load_checkpoint(name, device_map=os.environ.get("FRAMESIFT_DEVICE_MAP"))
     return LocalModel(
         name, network, processor, max_pixels=max_pixels, cache_bytes=cache_megabytes * 2**20
     )
+
+
+_local_models = LoadedOnce(_load)
 
 
 @functools.cache

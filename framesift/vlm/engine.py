@@ -12,6 +12,7 @@ import torch
 from transformers.generation.streamers import BaseStreamer
 from transformers.modeling_layers import GradientCheckpointingLayer
 
+from ..devices import turn_to_use
 from ..progress import holding, reporting_to
 from .door import Encoded, Failed, Heartbeat, Job, Output, Step
 from .interface import LOWER_FRAMES
@@ -70,7 +71,12 @@ class Engine:
             if stop.is_set():
                 raise CancelledError
 
-        with reporting_to(check), holding(self._turn), ExitStack() as hooks:
+        with (
+            reporting_to(check),
+            holding(self._turn),
+            turn_to_use(self._network.device),
+            ExitStack() as hooks,
+        ):
             for module in self._network.modules():
                 if module is self._network or isinstance(module, GradientCheckpointingLayer):
                     hooks.enter_context(module.register_forward_pre_hook(check))

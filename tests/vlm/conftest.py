@@ -22,7 +22,7 @@ def family():
 def loaded(family, tiny_folder, monkeypatch):
     """The network and processor, in full precision so that different routes agree closely."""
     monkeypatch.setattr(checkpoint, "find_device", lambda: torch.device("cpu"))
-    monkeypatch.setattr(checkpoint, "fast_dtype", lambda device: torch.float32)
+    monkeypatch.setattr(checkpoint, "language_model_dtype", lambda device: torch.float32)
     return checkpoint.load_checkpoint(str(tiny_folder(family)))
 
 

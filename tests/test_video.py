@@ -200,6 +200,7 @@ def test_frames_in_memory(convert):
         (np.zeros((2, 8, 8, 3), np.uint8), None, "times="),
         (np.zeros((2, 8, 8, 3), np.uint8), [0], "one number for each"),
         (np.zeros((2, 8, 8, 3), np.uint8), [1, 0], "increase"),
+        (np.zeros((2, 8, 8, 3), np.uint8), ["0:00", "0:01"], "numbers of seconds"),
         (np.zeros((2, 8, 8, 3)), [0, 1], "uint8"),
     ],
 )

@@ -1,4 +1,4 @@
-"""Frames, true times and thumbnails in; H.264 out. The only code that knows PyAV."""
+"""Frames, true times and sketches in; H.264 out. The only code that knows PyAV."""
 
 from .file import VideoFile
 from .folders import VIDEO_SUFFIXES, find_videos, why_no_videos

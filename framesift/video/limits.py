@@ -8,7 +8,13 @@ from .pixels import Size
 
 @dataclass(frozen=True)
 class Limits:
-    """The most that a video may hold. `max_pixels` is one frame's area. None is no limit."""
+    """The most that a video may hold. None is no limit.
+
+    Attributes:
+        max_seconds: Its duration.
+        max_pixels: One frame's area.
+        max_frames: Its number of frames.
+    """
 
     max_seconds: float | None = None
     max_pixels: int | None = None
@@ -25,6 +31,7 @@ class Limits:
             raise self.too_large(name)
 
     def too_large(self, name: str) -> VideoError:
+        """Return the error for a frame that is past `max_pixels`."""
         limit = f"{self.max_pixels:,} pixels"
         return VideoError(f"{name}: its frames are larger than the limit of {limit}")
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from ..errors import InputError
-from .pixels import Pixels, Size
+from .pixels import Pixels, Size, size_of
 from .sketch import Sketch, shrink
 from .source import Frame, Header
 from .timeline import Timeline, usual_interval
@@ -24,7 +24,7 @@ class _ArrayFrame:
 
     @property
     def size(self) -> Size:
-        return self.array.shape[1], self.array.shape[0]
+        return size_of(self.array)
 
     def pixels(self, size: Size | None = None) -> Pixels:
         resized = cv2.resize(self.array, size or self.size, interpolation=cv2.INTER_AREA)
@@ -35,12 +35,24 @@ class _ArrayFrame:
 
 
 class FramesInMemory:
-    """PIL images, or uint8 RGB arrays or CPU tensors with their channels first or last."""
+    """A video whose frames are already decoded. It keeps them without copying.
+
+    Args:
+        frames: PIL images, or uint8 RGB arrays or CPU tensors with their channels first or last.
+        times: When each is shown, in seconds from any start.
+
+    Raises:
+        InputError: The times do not increase or do not match the frames, or a frame is not of those
+            kinds. Frames after the first are checked when they are read.
+    """
 
     name = "frames in memory"
 
     def __init__(self, frames: Sequence[Any], times: ArrayLike) -> None:
-        clock = np.asarray(times, np.float64)
+        try:
+            clock = np.asarray(times, np.float64)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"times must be numbers of seconds ({error})") from error
         if clock.shape != (len(frames),) or not len(frames):
             raise InputError(
                 "times must hold one number for each of at least one frame, "
@@ -61,8 +73,11 @@ class FramesInMemory:
 
     def _frame(self, index: int) -> Frame:
         frame = self._frames[index]
-        array = np.asarray(on_backdrop(frame) if isinstance(frame, Image.Image) else frame)
-        if array.dtype != np.uint8 or array.ndim != 3 or 3 not in array.shape[::2]:
+        if isinstance(frame, Image.Image):
+            frame = on_backdrop(frame)
+        array = np.asarray(frame)
+        is_rgb = array.ndim == 3 and 3 in (array.shape[0], array.shape[2])
+        if array.dtype != np.uint8 or not is_rgb:
             raise InputError(
                 "frames must be uint8 RGB, (height, width, 3) or (3, height, width); "
                 f"frame {index} is {array.dtype} with shape {array.shape}"

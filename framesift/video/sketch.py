@@ -4,12 +4,14 @@ from typing import Any, NamedTuple
 
 import cv2
 
-from .pixels import Pixels, Size
+from .pixels import Pixels, Size, size_of
 
 COLOUR_STEP = 4
 
 
 class Sketch(NamedTuple):
+    """`grey` is (height, width). `rgb` has sides that are `COLOUR_STEP` times shorter."""
+
     grey: Pixels
     rgb: Pixels
 
@@ -17,20 +19,26 @@ class Sketch(NamedTuple):
     def of(cls, picture: Pixels) -> "Sketch":
         """Sketch an RGB picture at its own size."""
         grey: Any = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
-        return cls(grey, shrink(picture, colour_size((picture.shape[1], picture.shape[0]))))
+        return cls(grey, shrink(picture, colour_size(size_of(picture))))
 
 
 def colour_size(size: Size) -> Size:
+    """Return the size of the colours in a sketch of this size."""
     return size[0] // COLOUR_STEP, size[1] // COLOUR_STEP
 
 
 def shrink(picture: Any, size: Size) -> Pixels:
-    """Resize by halves, which OpenCV averages very quickly, then blend what is left."""
-    while (current := (picture.shape[1], picture.shape[0])) != size:
-        width, height = (
-            side // 2 if side >= 2 * wanted else wanted
-            for side, wanted in zip(current, size, strict=True)
-        )
+    """Resize by halves, which OpenCV averages very quickly, then blend what is left.
+
+    A width of 1,920 reaches 256 by way of 960 and 480.
+    """
+    while size_of(picture) != size:
+        width = _next_side(picture.shape[1], size[0])
+        height = _next_side(picture.shape[0], size[1])
         picture = cv2.resize(picture, (width, height), interpolation=cv2.INTER_LINEAR)
     shrunk: Pixels = picture
     return shrunk
+
+
+def _next_side(side: int, wanted: int) -> int:
+    return max(side // 2, wanted)

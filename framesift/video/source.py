@@ -11,7 +11,15 @@ from .timeline import Timeline
 
 @dataclass(frozen=True)
 class Header:
-    """What is known without reading a video through. Its length is only the file's claim."""
+    """What is known without reading a video through.
+
+    Attributes:
+        size: The first frame's, as a player shows it.
+        seconds: The duration that the file claims, if any. The true one is in `Timeline`.
+        frames: The number that it claims, or an estimate, if there is either.
+        container: FFmpeg's name for it, as with `codec` and `pixel_format`. Frames in memory have
+            none of the three.
+    """
 
     size: Size
     seconds: float | None
@@ -43,10 +51,12 @@ class Source(Protocol):
     """A video's frames and times."""
 
     @property
-    def name(self) -> str: ...
+    def name(self) -> str:
+        """What messages call it."""
 
     @property
-    def header(self) -> Header: ...
+    def header(self) -> Header:
+        """What is known from its start alone."""
 
     @property
     def timeline(self) -> Timeline:

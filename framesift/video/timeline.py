@@ -16,7 +16,13 @@ LONGEST_BROADCAST_GAP_SECONDS = 600  # a longer one is a new clock, not a pause
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    """Each frame's time in seconds from the first, and when the last one ends."""
+    """When each frame is shown.
+
+    Attributes:
+        times: Each frame's time, in seconds from the first.
+        duration: When the last frame ends.
+        damaged_times: About where the decoder met damage.
+    """
 
     times: Seconds
     duration: float
@@ -40,8 +46,11 @@ class Timeline:
         count = min(count, len(self))
         order = np.arange(count)
         centres = self.frame_at((order + 0.5) * self.duration / count)
-        # A long still holds several centres: push each past the last, leaving room for the rest.
-        return np.minimum(np.maximum.accumulate(centres - order), len(self) - count) + order
+        # A long still holds several centres. Picks are distinct if the number of frames passed
+        # over before each never falls, and there are only so many to pass over. Of 10 frames:
+        #   centres 2, 2, 9, 9 -> passed over 2, 1, 7, 6 -> 2, 2, 7, 7 -> 2, 2, 6, 6 -> 2, 3, 8, 9
+        passed_over = np.maximum.accumulate(centres - order)
+        return np.minimum(passed_over, len(self) - count) + order
 
 
 def usual_interval(clock: Seconds) -> float:

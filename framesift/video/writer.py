@@ -8,8 +8,10 @@ from pathlib import Path
 
 import av
 import numpy as np
+from av.container import OutputContainer
 from av.video.frame import PictureType
 from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc, VideoReformatter
+from av.video.stream import VideoStream
 
 from ..files import replacing
 from ..progress import report
@@ -19,6 +21,7 @@ from .source import Frame
 from .timeline import Timeline, usual_interval
 
 TICKS_PER_SECOND = 120_000  # a whole number of ticks a frame at 24, 25, 29.97, 30 and 60 fps
+TICK = Fraction(1, TICKS_PER_SECOND)
 
 
 def write_h264(
@@ -32,42 +35,32 @@ def write_h264(
 ) -> None:
     """Write one picture for each time in `timeline` to a silent MP4, whole or not at all.
 
-    Odd sides gain a pixel, because 4:2:0 colour needs even ones.
+    Args:
+        path: The file to write or replace.
+        pictures: RGB arrays or frames, in display order.
+        timeline: When each is shown.
+        size: What all are stretched to. An odd side gains a pixel, as 4:2:0 colour needs even ones.
+        preset: x264's trade of speed for compression.
+        crf: x264's quality. Lower is better and larger.
+
+    Raises:
+        ValueError: There are more or fewer pictures than times.
     """
-    with replacing(Path(path).absolute()) as partial:
-        _encode(partial, pictures, timeline, size, {"preset": preset, "crf": str(crf)})
-
-
-def _encode(
-    path: Path,
-    pictures: Iterable[Pixels | Frame],
-    timeline: Timeline,
-    size: Size,
-    options: dict[str, str],
-) -> None:
-    ticks: list[int] = []
-    for seconds in timeline.edges:
-        ticks.append(max(round(seconds * TICKS_PER_SECOND), ticks[-1] + 1 if ticks else 0))
-    lengths = {start: end - start for start, end in pairwise(ticks)}
-    rate = Fraction(1 / usual_interval(timeline.times)).limit_denominator(1001)
-
-    with av.open(str(path), "w", format="mp4", options={"movflags": "faststart"}) as container:
-        stream = container.add_stream("libx264", rate=max(rate, Fraction(1)), options=options)
-        stream.width, stream.height = (side + side % 2 for side in size)
-        stream.pix_fmt = "yuv420p"
-        stream.thread_type = "FRAME"
-        encoder = stream.codec_context
-        encoder.time_base = stream.time_base = Fraction(1, TICKS_PER_SECOND)
-        encoder.colorspace, encoder.color_range = Colorspace.ITU709, ColorRange.MPEG
-        encoder.color_primaries, encoder.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
+    edges = _edges_in_ticks(timeline)
+    durations = {start: end - start for start, end in pairwise(edges)}
+    with (
+        replacing(Path(path).absolute()) as partial,
+        av.open(str(partial), "w", format="mp4", options={"movflags": "faststart"}) as container,
+    ):
+        stream = _add_stream(container, timeline, size, {"preset": preset, "crf": str(crf)})
         scaler = VideoReformatter()
 
         def encode(frame: av.VideoFrame | None) -> None:
             for packet in stream.encode(frame):
-                packet.duration = lengths[packet.pts or 0]
+                packet.duration = durations[packet.pts or 0]
                 container.mux(packet)
 
-        for done, (picture, tick) in enumerate(zip(pictures, ticks[:-1], strict=True), 1):
+        for done, (picture, start) in enumerate(zip(pictures, edges[:-1], strict=True), 1):
             frame = scaler.reformat(
                 _as_av_frame(picture, size),
                 stream.width,
@@ -77,11 +70,41 @@ def _encode(
                 dst_color_range=ColorRange.MPEG,
                 threads=1,
             )
-            frame.pts, frame.time_base = tick, encoder.time_base
+            frame.pts = start
+            frame.time_base = TICK
             frame.pict_type = PictureType.NONE  # or the encoder copies the source's choice
             encode(frame)
             report("Writing", done, len(timeline))
         encode(None)
+
+
+def _edges_in_ticks(timeline: Timeline) -> list[int]:
+    """Give each frame at least one tick, as MP4 needs: 0, 4800, 4800 becomes 0, 4800, 4801."""
+    edges = []
+    earliest = 0
+    for seconds in timeline.edges:
+        edges.append(max(round(seconds * TICKS_PER_SECOND), earliest))
+        earliest = edges[-1] + 1
+    return edges
+
+
+def _add_stream(
+    container: OutputContainer, timeline: Timeline, size: Size, options: dict[str, str]
+) -> VideoStream:
+    """Add an H.264 stream that is tagged as BT.709, so that no player has to guess."""
+    rate = Fraction(1 / usual_interval(timeline.times)).limit_denominator(1001)
+    stream = container.add_stream("libx264", rate=max(rate, Fraction(1)), options=options)
+    stream.width, stream.height = (side + side % 2 for side in size)
+    stream.pix_fmt = "yuv420p"
+    stream.thread_type = "FRAME"
+    stream.time_base = TICK
+    encoder = stream.codec_context
+    encoder.time_base = TICK
+    encoder.colorspace = Colorspace.ITU709
+    encoder.color_range = ColorRange.MPEG
+    encoder.color_primaries = ColorPrimaries.BT709
+    encoder.color_trc = ColorTrc.BT709
+    return stream
 
 
 def _as_av_frame(picture: Pixels | Frame, size: Size) -> av.VideoFrame:

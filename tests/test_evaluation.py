@@ -30,6 +30,7 @@ from framesift.selectors import LFS, Sift, Uniform
 from .barcode import AWKWARD
 from .evaluation.scripted import Scripted, untimed, write_data
 
+STORED = Path(__file__).parent / "stored"
 PLAN = Plan([Sift(), Uniform()], [Budget(k=3)], "hsv")
 
 
@@ -127,9 +128,25 @@ def test_kept_features_are_reused_until_the_video_changes(data, monkeypatch):
 
 
 def test_a_run_stored_in_format_1_opens():
-    records = Run.open(Path(__file__).parent / "stored" / "run-1").records().values()
+    records = Run.open(STORED / "run-1").records().values()
     assert Scores.of(records, "sift", "K=3").recall() == Rate(1.0, 1)
     assert Scores.of(records, "uniform", "K=3").recall() == Rate(0.0, 1)
+
+
+def test_a_run_stored_in_format_1_has_its_old_options_and_first_revisions():
+    plan = Run.open(STORED / "run-1").plan
+    assert plan["samplers"]["sift"] == {"name": "sift", "backbone": None, "doubtful_share": 0.6}
+    assert plan["revisions"] == {"sift": 1, "uniform": 1}
+    assert Budget(**plan["budgets"]["K=3"]) == Budget(k=3)
+
+
+def test_a_run_stored_in_format_2_opens():
+    run = Run.open(STORED / "run-2")
+    assert run.plan["budgets"]["1.5 a thing"] == {"per_thing": 1.5}
+    assert run.plan["revisions"] == {"uniform": 1} and len(run.reports) == 2
+    records = run.records().values()
+    assert Scores.of(records, "uniform", "at most 4").picks_per_thing() == 2
+    assert Scores.of(records, "uniform", "1.5 a thing").recall() == Rate(1.0, 1)
 
 
 def test_budgets_per_thing_and_at_most(tmp_path, capsys):

@@ -1,5 +1,7 @@
 """Asking a model about picked frames, and a judge about its caption. Replies are kept raw."""
 
+import hashlib
+import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
@@ -47,6 +49,9 @@ class QAModels:
                 "from_caption": self.from_caption,
             }
             settings["prompt"] |= {**judging.PROMPTS, "caption_tokens": LONG_TOKENS}
+        server = getattr(self.model, "server", None)  # which is the judge's too
+        if server and json.loads(server.fields_json):  # as a digest, since they may hold a secret
+            settings["request_fields"] = hashlib.sha256(server.fields_json.encode()).hexdigest()
         return settings
 
     def answer(self, item: Item, picks: Selection) -> Findings:

@@ -11,6 +11,7 @@ from framesift.evaluation.choices import chosen_letter
 from framesift.evaluation.judging import events_in, grade_of, verdict_of
 from framesift.selection import Budget
 from framesift.selectors import Choice, Pick, Sampler, Sift, Uniform
+from framesift.vlm.client import Server
 
 from ..barcode import EXPECTED
 from ..vlm.tiny import save_tiny_model
@@ -216,6 +217,20 @@ def test_the_model_judge_prompt_and_pixel_cap_are_settings(tmp_path, monkeypatch
     monkeypatch.setattr(choices, "PROMPT", "{question} {options}")
     with pytest.raises(ValueError, match="other prompt settings"):
         scores_of(data, first, [Uniform()])
+
+
+def test_a_chat_servers_request_fields_are_a_setting_that_is_not_written_out(tmp_path):
+    def served(fields):
+        model = Scripted(witness)
+        model.server = Server("", "", 1, 1, fields_json=fields)
+        return QAModels(model)
+
+    data = write_data(tmp_path, questions=[CHOICE])
+    scores_of(data, served('{"reasoning_effort": "none"}'), [Uniform()])
+    assert "reasoning_effort" not in (tmp_path / "out/run.json").read_text()
+    for fields in "{}", '{"reasoning_effort": "high"}':
+        with pytest.raises(ValueError, match="other request_fields"):
+            scores_of(data, served(fields), [Uniform()])
 
 
 @pytest.mark.parametrize(

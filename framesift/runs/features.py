@@ -10,7 +10,6 @@ import numpy as np
 from ..analysis import Video
 from ..backbones import HSV
 from ..files import replacing
-from ..fingerprint import fingerprint
 from ..video import VideoFile
 from .plans import backbone_identity
 
@@ -53,7 +52,7 @@ def cached_features(folder: Path | None, video: Video, backbone: str | None) -> 
     Yields:
         Whether any features came from the cache.
     """
-    content = fingerprint(video.source.path) if isinstance(video.source, VideoFile) else None
+    content = video.source.fingerprint if isinstance(video.source, VideoFile) else None
     if not (folder and content and backbone and backbone != HSV):
         yield False
         return

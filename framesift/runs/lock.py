@@ -40,5 +40,5 @@ def locked(folder: Path) -> Iterator[None]:
     finally:
         if lock.is_locked:
             with suppress(OSError):  # Windows cannot remove an open file
-                (folder / LOCK_NAME).unlink()  # while it is held, so it is nobody else's yet
+                (folder / LOCK_NAME).unlink()  # safe while held: filelock spurns an unlinked file
             lock.release()

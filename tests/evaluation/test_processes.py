@@ -72,6 +72,13 @@ def test_two_processes_survive_a_kill_and_give_the_result_of_one(tmp_path, monke
     assert results(resumed.stdout) == results(capsys.readouterr().out)
 
 
+def test_a_refusal_in_the_main_process_stops_them_all(tmp_path):
+    (tmp_path / "summary.md").write_text("Mine")
+    refused = launch([["evaluate", str(write_data(tmp_path)), "--out", str(tmp_path)]])
+    assert refused.returncode != 0 and "summary.md was not written by this run" in refused.stderr
+    assert not list(tmp_path.glob("results*")) and (tmp_path / "summary.md").read_text() == "Mine"
+
+
 def test_select_resumes_but_not_under_other_settings(tmp_path, monkeypatch, capsys):
     write_data(tmp_path)
     picked, select = [], selecting.select

@@ -17,7 +17,7 @@ import numpy as np
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.serving import running_app, stopwatch
-from framesift.ui.bundled import EXAMPLES
+from framesift.ui.resources.bundled import EXAMPLES
 from framesift.video import Timeline, VideoFile, write_h264
 from tests.ui.browsing import DESKTOP, launch_chromium, open_example, set_k, settle
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 
 from framesift.evaluation.report import markdown_table
-from framesift.ui.limits import MB
+from framesift.ui.resources.limits import MB
 
 APP = Path(__file__).parents[1] / "app.py"
 SAMPLE_SECONDS = 0.1

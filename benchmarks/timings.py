@@ -26,8 +26,8 @@ from framesift.backbones import Embedder, embed
 from framesift.evaluation.report import markdown_table
 from framesift.selectors import configure
 from framesift.synflash import hide
-from framesift.ui.bundled import PICTURES
-from framesift.ui.visit import WARM_UP_DELAY_SECONDS
+from framesift.ui.resources.bundled import PICTURES
+from framesift.ui.session.state import WARM_UP_DELAY_SECONDS
 from framesift.vlm import load_model
 from tests.ui.visiting import Tab
 from tests.vlm.chat_server import ChatServer

@@ -21,9 +21,9 @@ from gradio_client import Client, handle_file
 from PIL import Image
 
 from benchmarks.serving import SAMPLE_SECONDS, print_verdicts, running_app, sampling, stopwatch
-from framesift.ui.bundled import EXAMPLES
-from framesift.ui.limits import MB, Limits
-from framesift.ui.room import DISK_FULL
+from framesift.ui.resources.bundled import EXAMPLES
+from framesift.ui.resources.limits import MB, ServerLimits
+from framesift.ui.resources.pool import DISK_FULL
 from tests.barcode import AWKWARD
 from tests.ui.visiting import Tab
 
@@ -63,7 +63,7 @@ def api(app):
 
 
 def refusals(folder, _):
-    limits = Limits()
+    limits = ServerLimits()
     with (folder / "huge.mp4").open("wb") as huge:
         huge.truncate(limits.upload_mb * MB + MB)
     stream = black(folder / "endless.h264", "s=16x16:r=1000", 1000)

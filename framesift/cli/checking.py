@@ -57,7 +57,7 @@ def _ask_about_example(address: str) -> dict[str, Any]:
     import httpx
     from gradio_client import Client, handle_file  # type: ignore[import-untyped]
 
-    from ..ui.bundled import EXAMPLES
+    from ..ui.resources.bundled import EXAMPLES
 
     space = SPACE_NAME.fullmatch(address)
     if not (space or address.startswith(("http://", "https://"))):

@@ -38,8 +38,11 @@ class ScriptedRuntime(Runtime):
         self.models_asked_for = []
         self.queries = []
 
-    def frames_per_second(self, backbone):
-        return self.speed
+    def load_network(self, network):
+        pass
+
+    def seconds_to_embed(self, network, frames):
+        return frames / self.speed
 
     def model(self, name=None):
         self.models_asked_for.append(name)

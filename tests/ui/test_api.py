@@ -12,7 +12,7 @@ from gradio_client import Client, handle_file
 from gradio_client.exceptions import AppError
 
 import framesift
-from framesift.ui import storage
+from framesift.ui.resources import storage
 from tests.barcode import AWKWARD
 from tests.ui.visiting import Tab
 

@@ -8,8 +8,8 @@ import pytest
 
 from framesift.cli import checking, main
 from framesift.errors import FramesiftError
-from framesift.ui import launch, server
-from framesift.ui.bundled import EXAMPLES
+from framesift.ui import launch
+from framesift.ui.resources.bundled import EXAMPLES
 
 
 @pytest.fixture
@@ -20,7 +20,7 @@ def check(capsys):
 def test_with_no_address_it_asks_a_page_of_its_own_about_the_first_example(
     check, runtime, monkeypatch
 ):
-    monkeypatch.setattr(server, "default_runtime", lambda: runtime)
+    monkeypatch.setattr("framesift.ui.server.app.default_runtime", lambda: runtime)
     runtime.reply = "A Cat."
     status, out, _ = check()
     assert status == 0

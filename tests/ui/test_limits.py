@@ -1,4 +1,4 @@
-"""The operator's limits, the password, the room that visitors share, and what they cannot reach."""
+"""The operator's limits, the password, the pool that visitors share, and what they cannot reach."""
 
 import errno
 import os
@@ -18,18 +18,21 @@ import pytest
 from gradio_client import Client, handle_file
 from PIL import Image
 
-from framesift.ui import clip, launch, room, stills, storage, visits
-from framesift.ui.actions import perform
-from framesift.ui.bundled import EXAMPLES
-from framesift.ui.limits import MB, Limits
-from framesift.ui.room import DISK_FULL, Holder, NoRoomError
+from framesift.ui import launch
+from framesift.ui.resources import costs, pool, storage
+from framesift.ui.resources.bundled import EXAMPLES
+from framesift.ui.resources.limits import MB, ServerLimits
+from framesift.ui.resources.pool import DISK_FULL, OverCapacityError
+from framesift.ui.session import store, thumbnails
+from framesift.ui.session.actions import perform
+from framesift.ui.session.store import SessionStore
 from tests.barcode import AWKWARD
 from tests.ui.browsing import PATIENCE_MS
 from tests.ui.visiting import Tab
 
 PASSWORD = "sésame"
 SMALL = AWKWARD / "h264_bframes.mp4"
-STRICT = Limits(upload_mb=1, frames=200, picture_megapixels=1, k=5, question_characters=30)
+STRICT = ServerLimits(upload_mb=1, frames=200, picture_megapixels=1, k=5, question_characters=30)
 
 
 @pytest.fixture(scope="module")
@@ -51,26 +54,26 @@ def uploaded_files():
     return {path for path in storage.uploads().rglob("*") if path.is_file()}
 
 
-def open_small(everyone):
-    visit = everyone.find(everyone.begin())
-    visit.open_video(SMALL, "small.mp4")
-    for job in visit.jobs:
+def open_small(sessions):
+    session = sessions.find(sessions.begin())
+    session.open_video(SMALL, "small.mp4")
+    for job in session.jobs:
         job.follow()
-    visit.clip.stop()
-    return visit
+    session.clip.stop()
+    return session
 
 
 def test_limits_come_from_the_environment(monkeypatch):
     monkeypatch.setenv("FRAMESIFT_LIMIT_UPLOAD_MB", "50")
-    assert Limits.from_environment() == Limits(upload_mb=50)
+    assert ServerLimits.from_environment() == ServerLimits(upload_mb=50)
     monkeypatch.setenv("FRAMESIFT_LIMIT_K", "0")
     with pytest.raises(ValueError, match="FRAMESIFT_LIMIT_K must be a whole number"):
-        Limits.from_environment()
+        ServerLimits.from_environment()
 
 
 def test_a_ten_minute_4k_phone_video_is_within_the_defaults():
-    Limits().for_video.check("phone.mov", seconds=600, frames=36_000, size=(3840, 2160))
-    assert Limits().upload_mb * MB > 600 * 100e6 / 8  # at 100 Mbit/s
+    ServerLimits().for_video.check("phone.mov", seconds=600, frames=36_000, size=(3840, 2160))
+    assert ServerLimits().upload_mb * MB > 600 * 100e6 / 8  # at 100 Mbit/s
 
 
 def test_the_password_covers_the_page_files_and_the_api(strict, tab):
@@ -184,9 +187,9 @@ def test_a_full_disk_is_explained_and_the_page_carries_on(tab, monkeypatch):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     with monkeypatch.context() as patch:
-        patch.setattr(stills, "_save", fail)
+        patch.setattr(thumbnails, "_save", fail)
         assert set(tab.open_video(SMALL).settle().errors) == {DISK_FULL}
-        patch.setattr(room.shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
+        patch.setattr(pool.shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
         refusal = tab.send(SMALL)
         assert (refusal.status_code, refusal.text) == (507, DISK_FULL)
     assert not tab.open_video(SMALL).settle().errors
@@ -194,59 +197,59 @@ def test_a_full_disk_is_explained_and_the_page_carries_on(tab, monkeypatch):
 
 @pytest.mark.parametrize("resource", ["memory", "disk"])
 def test_those_who_have_gone_make_room_and_those_present_never_do(runtime, resource):
-    everyone = visits.Visits(runtime, Limits(memory_mb=1000, disk_mb=1000))
-    present, gone = open_small(everyone), open_small(everyone)
-    gone.session = "closed tab"
-    everyone.leave("closed tab")
-    everyone.tidy()
+    sessions = SessionStore(runtime, ServerLimits(memory_mb=1000, disk_mb=1000))
+    present, gone = open_small(sessions), open_small(sessions)
+    gone.gradio_hash = "closed tab"
+    sessions.leave("closed tab")
+    sessions.tidy()
     assert gone.folder.exists()
-    with pytest.raises(NoRoomError, match=f"limit of 1,000 MB of {resource}"):
+    with pytest.raises(OverCapacityError, match=f"limit of 1,000 MB of {resource}"):
         if resource == "memory":
-            everyone.room.hold_memory(Holder(), 1000 * MB)
+            sessions.pool.require_memory(1000 * MB)
         else:
-            everyone.room.take_disk(1000 * MB)
+            sessions.pool.reserve_disk(1000 * MB)
     assert present.folder.exists() and not gone.folder.exists()
     present.delete()
 
 
 def test_work_that_does_not_fit_is_refused_and_memory_comes_back(runtime):
-    everyone = visits.Visits(runtime, Limits(memory_mb=1000))
-    visit = open_small(everyone)
-    with everyone.room.using_memory(1000 * MB - everyone.room.memory_bytes):
-        perform(visit, "set_backbone", {"backbone": "resnet50"})
-        visit.rows[1].job.follow()
-    assert "limit of 1,000 MB of memory" in visit.rows[1].job.error
-    perform(visit, "run_row", {"row": visit.rows[1].spec.id})
-    visit.rows[1].job.follow()
-    assert visit.rows[1].selection
-    visit.delete()
-    while everyone.room.memory_bytes:  # until the fetch of pictures has unwound
+    sessions = SessionStore(runtime, ServerLimits(memory_mb=1000))
+    session = open_small(sessions)
+    with sessions.pool.reserving_memory(1000 * MB - sessions.pool.memory_bytes):
+        perform(session, "set_backbone", {"backbone": "resnet50"})
+        session.rows[1].job.follow()
+    assert "limit of 1,000 MB of memory" in session.rows[1].job.error
+    perform(session, "run_row", {"row": session.rows[1].spec.id})
+    session.rows[1].job.follow()
+    assert session.rows[1].selection
+    session.delete()
+    while sessions.pool.memory_bytes:  # until the fetch of pictures has unwound
         time.sleep(0.05)
 
 
 def test_a_video_that_there_was_no_room_to_scan_needs_no_second_upload(runtime, monkeypatch):
-    monkeypatch.setattr(clip, "SCAN_BYTES", MB)
-    everyone = visits.Visits(runtime, Limits(memory_mb=1000))
-    with everyone.room.using_memory(950 * MB):
-        visit = open_small(everyone)
-    assert "limit of 1,000 MB of memory" in visit.clip.reading.error
-    perform(visit, "read_again", {})
-    visit.rows[0].job.follow()
-    assert visit.rows[0].selection
-    visit.delete()
+    monkeypatch.setattr(costs, "SCAN_BYTES_PER_FRAME", MB)
+    sessions = SessionStore(runtime, ServerLimits(memory_mb=1000))
+    with sessions.pool.reserving_memory(950 * MB):
+        session = open_small(sessions)
+    assert "limit of 1,000 MB of memory" in session.clip.reading.error
+    perform(session, "read_again", {})
+    session.rows[0].job.follow()
+    assert session.rows[0].selection
+    session.delete()
 
 
-def test_a_crowd_ends_empty_visits_and_then_is_refused(runtime, monkeypatch):
-    monkeypatch.setattr(visits, "MOST_VISITS", 2)
-    everyone = visits.Visits(runtime, Limits())
-    first, empty = open_small(everyone), everyone.begin()
-    second = open_small(everyone)
-    assert everyone.find(empty) is None
-    with pytest.raises(NoRoomError, match="limit of 2 visitors"):
-        everyone.begin()
-    for visit in first, second:
-        assert visit.clip.path.exists()
-        visit.delete()
+def test_a_crowd_ends_empty_sessions_and_then_is_refused(runtime, monkeypatch):
+    monkeypatch.setattr(store, "MOST_SESSIONS", 2)
+    sessions = SessionStore(runtime, ServerLimits())
+    first, empty = open_small(sessions), sessions.begin()
+    second = open_small(sessions)
+    assert sessions.find(empty) is None
+    with pytest.raises(OverCapacityError, match="limit of 2 visitors"):
+        sessions.begin()
+    for session in first, second:
+        assert session.clip.path.exists()
+        session.delete()
 
 
 def test_an_upload_is_deleted_once_it_has_had_time_to_be_taken(tab, runtime):
@@ -254,7 +257,7 @@ def test_an_upload_is_deleted_once_it_has_had_time_to_be_taken(tab, runtime):
     tab.act("open_upload", video=old).settle()
     for path in old, Path(old).parent:
         os.utime(path, (0, 0))
-    visits.Visits(runtime, Limits()).tidy()
+    SessionStore(runtime, ServerLimits()).tidy()
     assert not Path(old).exists() and Path(new).exists()
 
 
@@ -270,21 +273,21 @@ def test_an_upload_that_pauses_is_not_deleted(tab, runtime, monkeypatch):
             time.sleep(0.05)
         with monkeypatch.context() as patch:
             patch.setattr(time, "time", lambda: now() + 165)
-            visits.Visits(runtime, Limits()).tidy()
+            SessionStore(runtime, ServerLimits()).tidy()
         yield body[1000:]
 
     [path] = tab.http.post(form.url, content=pieces(), headers=headers).json()
     assert Path(path).read_bytes() == content
 
 
-def test_a_crowd_does_not_end_the_visit_of_someone_who_is_uploading(page, servers, monkeypatch):
+def test_a_crowd_does_not_end_the_session_of_someone_who_is_uploading(page, servers, monkeypatch):
     held = []
     page.route("**/gradio_api/upload*", lambda route: held.append(route))
     with page.expect_request("**/gradio_api/upload*"):
         page.set_input_files("#upload", SMALL)
     page.wait_for_timeout(2000)  # for the page to tell the server
-    monkeypatch.setattr(visits, "MOST_VISITS", 2)
-    for _ in range(100):  # more than all the visits that other tests have left
+    monkeypatch.setattr(store, "MOST_SESSIONS", 2)
+    for _ in range(100):  # more than all the sessions that other tests have left
         with suppress(KeyError):  # refused, as the server is full
             Tab(servers["scripted"]).close()
     held[0].continue_()

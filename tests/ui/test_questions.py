@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from framesift.ui.pace import Pace
+from framesift.ui.resources.rates import RateEstimator
 from tests.barcode import AWKWARD
 from tests.ui.browsing import press, row, settle, upload
 from tests.ui.visiting import Tab
@@ -79,9 +79,9 @@ def test_answers_are_estimated_before_they_are_asked_for(tab):
     assert "The answers will take about" in tab.act("set_model", model="another").text
 
 
-def test_a_pace_guesses_and_then_learns_most_from_long_runs():
-    pace = Pace(guess=2)
-    assert pace.seconds_for(10) == 20
-    pace.record(1, seconds=5)
-    pace.record(999, seconds=995)
-    assert pace.seconds_for(10) == 10
+def test_a_rate_guesses_and_then_learns_most_from_long_runs():
+    rate = RateEstimator(guess=2)
+    assert rate.seconds_for(10) == 20
+    rate.record(1, seconds=5)
+    rate.record(999, seconds=995)
+    assert rate.seconds_for(10) == 10

@@ -6,7 +6,8 @@ import pytest
 from gradio.context import LocalContext
 
 from framesift import Video
-from framesift.ui import launch, zerogpu
+from framesift.ui import launch
+from framesift.ui.runtime import zerogpu
 from tests.barcode import AWKWARD
 from tests.ui.visiting import Tab
 

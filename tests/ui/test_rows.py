@@ -8,7 +8,7 @@ import zipfile
 from playwright.sync_api import expect
 
 import framesift
-from framesift.ui.bundled import EXAMPLES
+from framesift.ui.resources.bundled import EXAMPLES
 from tests.ui.browsing import open_example, picked, press, row, set_k, settle
 
 MEADOW = EXAMPLES["meadow"].video

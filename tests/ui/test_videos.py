@@ -10,7 +10,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import framesift
-from framesift.ui.bundled import PICTURES
+from framesift.ui.resources.bundled import PICTURES
 from tests.barcode import AWKWARD, read_number
 from tests.ui.browsing import open_example, picked, press, row, settle, upload
 

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from framesift.synflash import hide
-from framesift.ui.bundled import EXAMPLES, PICTURES
+from framesift.ui.resources.bundled import EXAMPLES, PICTURES
 from framesift.vlm.local import LocalModel
 from tests.ui.browsing import DESKTOP, open_example, press, row, settle, upload
 

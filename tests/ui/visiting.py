@@ -58,7 +58,7 @@ class Tab:
         body = {"data": [], "fn_index": self._act, "event_data": event, **session}
         self.http.post("gradio_api/queue/join", json=body).raise_for_status()
         self.http.get("gradio_api/queue/data", params=session).raise_for_status()
-        self.look()
+        self.poll()
         assert self._view["actionsDone"] == self._sent
         return self
 
@@ -73,16 +73,16 @@ class Tab:
     def open_video(self, path):
         return self.act("open_upload", video=self.upload(path), video_name=Path(path).name)
 
-    def look(self):
+    def poll(self):
         message = {key: self._view.get(key) for key in ("digests", "milestone")}
-        self._view = self._call("look", {"secret": self._secret, **message})
+        self._view = self._call("poll", {"secret": self._secret, **message})
         self.regions |= self._view["regions"]
 
     def wait_until(self, condition):
         deadline = time.monotonic() + PATIENCE_SECONDS
         while not condition():
             assert time.monotonic() < deadline and self._view["busy"], self.errors or self.text
-            self.look()
+            self.poll()
         return self
 
     def settle(self):

@@ -1,0 +1,1 @@
+"""What all visitors share: limits, memory, disk, background jobs and the bundled files."""

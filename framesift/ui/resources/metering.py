@@ -1,0 +1,50 @@
+"""Holding each pass over a video to the page's rules, whichever part of framesift makes it."""
+
+from collections.abc import Generator, Iterable
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any
+
+from ...video import Frame, Header, Source, Timeline
+from . import costs
+from .jobs import BackgroundJob, Stopped, current_job
+from .pool import ResourcePool
+
+
+@dataclass(frozen=True)
+class MeteredSource:
+    """Each pass reserves its memory, and ends within a frame of its job being stopped."""
+
+    source: Source
+    pool: ResourcePool
+
+    @property
+    def name(self) -> str:
+        return self.source.name
+
+    @property
+    def header(self) -> Header:
+        return self.source.header
+
+    @property
+    def timeline(self) -> Timeline:
+        return self.source.timeline
+
+    def frames(self) -> Generator[Frame]:
+        return self._metered(self.source.frames(), current_job.get())
+
+    def frames_at(self, indices: Iterable[int]) -> Generator[Frame]:
+        return self._metered(self.source.frames_at(indices), current_job.get())
+
+    def _metered(
+        self, frames: Generator[Frame], job: BackgroundJob[Any] | None
+    ) -> Generator[Frame]:
+        """This may run a batch ahead in another thread, which has to be told whose job it is."""
+        with (
+            self.pool.reserving_memory(costs.decoding(self.header.size)),
+            closing(frames),
+        ):
+            for frame in frames:
+                if job and job.state == "stopped":
+                    raise Stopped
+                yield frame

@@ -1,0 +1,78 @@
+"""The calls between the browser and its session. views/static/connection.js is the other end."""
+
+import asyncio
+from typing import Any
+
+import gradio as gr
+
+from ..resources.jobs import explain
+from ..resources.pool import OverCapacityError
+from ..session.actions import perform
+from ..session.state import Session
+from ..session.store import SessionStore
+from ..views.rendering import STATIC, file_url
+from .regions import changes, render_shell
+
+START_SCRIPT = f"""
+import(new URL("{file_url(STATIC / "page.js")}", document.baseURI)).then((page) =>
+  page.start(element.querySelector("#framesift"), {{ server, trigger, upload }}));
+"""
+
+LONGEST_POLL_SECONDS = 0.3  # soon enough to keep a progress bar moving
+CHECK_SECONDS = 0.015
+
+Message = dict[str, Any]
+
+
+def add_page(sessions: SessionStore) -> None:
+    """Add the component that holds the page to the Blocks being built."""
+
+    def begin(_: object) -> Message:
+        shell = render_shell(sessions.pool.limits)
+        try:
+            return {"shell": shell, "secret": sessions.begin()}
+        except (OverCapacityError, OSError) as error:
+            return {"shell": shell, "refusal": explain(error)}
+
+    async def poll(message: Message) -> Message:
+        session = sessions.find(message["secret"])
+        if session is None:
+            return {"ended": True}
+        session.is_uploading = bool(message.get("isUploading"))
+        await _wait_for_news(session, message.get("milestone"))
+        return await asyncio.to_thread(changes, session, message["digests"])
+
+    def act(event: gr.EventData, request: gr.Request) -> None:
+        session = sessions.find(event.secret)
+        if session is None:
+            return
+        with session.lock:
+            session.gradio_hash = request.session_hash
+            session.newest_request.replace(request)
+            if event.action is not None:  # or else it came only to bring a new token
+                perform(session, event.action, event.fields)
+            session.actions_done = event.number
+
+    sheets = (file_url(path) for path in sorted(STATIC.glob("*.css")))
+    page = gr.HTML(
+        html_template='<div id="framesift"></div>',
+        head="".join(f'<link rel="stylesheet" href="{sheet}">' for sheet in sheets),
+        js_on_load=START_SCRIPT,
+        server_functions=[begin, poll],
+        apply_default_css=False,
+    )
+    # Actions are queued events, as only those carry a signed-in visitor's ZeroGPU token.
+    page.submit(
+        act,
+        api_visibility="private",
+        show_progress="hidden",
+        trigger_mode="multiple",
+        concurrency_limit=None,
+    )
+
+
+async def _wait_for_news(session: Session, known_milestone: str | None) -> None:
+    for _ in range(round(LONGEST_POLL_SECONDS / CHECK_SECONDS)):
+        if session.milestone != known_milestone:
+            return
+        await asyncio.sleep(CHECK_SECONDS)

@@ -1,0 +1,1 @@
+"""One visitor's video, rows, answers and actions."""

@@ -1,0 +1,126 @@
+"""Choosing the rows and their budget, and stopping and starting them."""
+
+from dataclasses import replace
+from typing import Any
+
+from ....selection import Budget
+from ....selectors import SAMPLERS
+from ...resources.jobs import BackgroundJob
+from ..forms import Form
+from ..settings import FIRST_FPS, FIRST_K, RowSpec
+from ..state import Session
+from ..sweep import sweep
+from .registry import action
+
+
+@action
+def set_budget(session: Session, form: Form) -> None:
+    """When only the unit has changed, the form lacks the number of the new one."""
+    limits = session.pool.limits
+    unit = form.text("unit")
+    if unit == "fps":
+        budget = Budget(fps=form.number("fps") if form.text("fps") else FIRST_FPS)
+    else:
+        k = form.whole_number("k") if form.text("k") else min(FIRST_K, limits.k)
+        limits.check_k(k)
+        budget = Budget(max_k=k) if unit == "max_k" else Budget(k=k)
+    session.change_settings(budget=budget)
+
+
+@action
+def set_backbone(session: Session, form: Form) -> None:
+    session.change_settings(backbone=form.text("backbone"))
+
+
+@action
+def toggle_sampler(session: Session, form: Form) -> None:
+    """Remove all of a sampler's rows, or add one if it has none."""
+    name = form.text("sampler")
+    specs = session.settings.rows
+    if any(spec.name == name for spec in specs):
+        session.change_settings(rows=tuple(spec for spec in specs if spec.name != name))
+    else:
+        session.change_settings(rows=(*specs, RowSpec(name)))
+
+
+@action
+def show_options(session: Session, form: Form) -> None:
+    if form.text("row"):
+        session.open_dialog(
+            "options", spec=session.require_row(form.text("row")).spec, is_new=False
+        )
+    else:
+        session.open_dialog("options", spec=RowSpec(form.text("sampler")), is_new=True)
+
+
+@action
+def save_row(session: Session, form: Form) -> None:
+    """Change a row's options, or add a row with them."""
+    name = form.choice("sampler", SAMPLERS)
+    options = _read_options(name, form)
+    session.pool.limits.check_question(options.get("query", ""))
+    saved = RowSpec(name, options)
+    specs = session.settings.rows
+    if form.text("row"):
+        saved = replace(saved, id=form.text("row"))
+        specs = tuple(saved if spec.id == saved.id else spec for spec in specs)
+    else:
+        specs = (*specs, saved)
+    session.change_settings(rows=specs)
+    session.close_dialog()
+
+
+def _read_options(sampler: str, form: Form) -> dict[str, Any]:
+    """Return the options that were filled in. A blank query stands for the page's question."""
+    options: dict[str, Any] = {
+        name: form.number(name) for name in SAMPLERS[sampler].options() if form.text(name)
+    }
+    for name in "backbone", "query":
+        text = form.text(name).strip()
+        if text:
+            options[name] = text
+    if form.text("use_question"):
+        options.setdefault("query", "")
+    return options
+
+
+@action
+def remove_row(session: Session, form: Form) -> None:
+    others = tuple(spec for spec in session.settings.rows if spec.id != form.text("row"))
+    session.change_settings(rows=others)
+
+
+@action
+def stop_row(session: Session, form: Form) -> None:
+    """Stop a row, and the scan too if no other row is waiting for it."""
+    row = session.require_row(form.text("row"))
+    row.job.stop()
+    if not any(other.job.is_running for other in session.rows):
+        row.clip.reading.stop()
+    row.clip.picker.approved_networks.discard(row.network)
+
+
+@action
+def run_row(session: Session, form: Form) -> None:
+    """Start a row whatever it costs, with any that wait for a click on the same network."""
+    row = session.require_row(form.text("row"))
+    if row.job.is_running:
+        return
+    row.clip.picker.approved_networks.add(row.network)
+    waiting = [other for other in session.rows if other.estimate_seconds and other is not row]
+    session.start([row, *(other for other in waiting if other.network == row.network)])
+
+
+@action
+def sweep_budgets(session: Session, _: Form) -> None:
+    clip = session.clip
+    rows = session.rows
+    backbone = session.settings.backbone
+    if clip and (session.sweep is None or session.sweep.state in ("failed", "stopped")):
+        session.sweep = BackgroundJob(lambda: sweep(clip, rows, backbone))
+
+
+@action
+def stop_sweep(session: Session, _: Form) -> None:
+    if session.sweep:
+        session.sweep.stop()

@@ -1,0 +1,127 @@
+"""One question, answered from each row's frames."""
+
+import time
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+
+from ...errors import InputError, ModelError
+from ...progress import report
+from ...selection import Selection
+from ...vlm import Answer, Model, Request
+from ..resources import costs
+from ..resources.jobs import BackgroundJob, announce
+from ..runtime import Runtime
+from .clip import Clip
+from .rows import Row
+
+READING = "The model is reading frames"
+
+
+class Asking:
+    """A question that has been asked, and each row's prompt and answer so far.
+
+    Its job answers all the rows that are ready in one batch, and then any that were still at work.
+
+    Args:
+        question: What to ask.
+        rows: Whose frames to ask about.
+        runtime: Where the model runs.
+        model_name: One of the runtime's models, or None for its first.
+
+    Raises:
+        InputError: The question is blank.
+    """
+
+    def __init__(
+        self, question: str, rows: Sequence[Row], runtime: Runtime, model_name: str | None
+    ) -> None:
+        if not question.strip():
+            raise InputError("Type a question first.")
+        self.question = question.strip()
+        self.rows = rows
+        self.answers: dict[Row, Answer] = {}
+        self.prompts: dict[Row, str] = {}
+        self._runtime = runtime
+        self.job = BackgroundJob(lambda: self._answer_all(runtime.model(model_name)))
+
+    def _answer_all(self, model: Model) -> None:
+        while True:
+            unasked = [row for row in self.rows if row not in self.prompts]
+            working = [row for row in unasked if row.job.is_running]
+            ready = [row for row in unasked if row.selection]
+            if ready:
+                self._answer_batch(ready, model)
+            elif working:
+                working[0].job.follow()
+            elif self.answers:
+                return
+            else:
+                raise InputError("No row has frames to ask about.")
+
+    def _answer_batch(self, rows: Sequence[Row], model: Model) -> None:
+        selections = [row.selection for row in rows if row.selection]
+        stream = stream_answers(rows[0].clip, selections, self.question, self._runtime, model)
+        try:
+            with closing(stream):
+                for batch in stream:
+                    self.prompts.update(zip(rows, batch.prompts, strict=True))
+                    self.answers.update(zip(rows, batch.answers, strict=True))
+        except ModelError:
+            # A request's own failure comes once all have finished, and is shown on its row.
+            if not all(row in self.answers and self.answers[row].finished for row in rows):
+                raise
+
+
+@dataclass(frozen=True)
+class AnswerBatch:
+    """What the model was sent for each selection, and what it has said so far."""
+
+    prompts: Sequence[str]
+    answers: Sequence[Answer]
+
+
+def stream_answers(
+    clip: Clip, selections: Sequence[Selection], question: str, runtime: Runtime, model: Model
+) -> Generator[AnswerBatch]:
+    """Inside a job, ask about each of a clip's selections in one batch.
+
+    Raises:
+        ModelError: As `Model.stream` does.
+        OverCapacityError: The server has too little memory left for the frames.
+    """
+    indices = [index for selection in selections for index in selection.indices]
+    image_bytes = len(set(indices)) * model.max_pixels * costs.IMAGE_BYTES_PER_PIXEL
+    with clip.pool.reserving_memory(image_bytes):
+        images = dict(clip.video.iter_images(indices, max_pixels=model.max_pixels))
+        requests = [
+            Request([images[index] for index in selection.indices], selection.times, question)
+            for selection in selections
+        ]
+        prompts = [model.prompt_text(request) for request in requests]
+        announce(READING)
+        start = reading_ended = time.perf_counter()
+        with closing(model.stream(requests)) as stream:
+            for progress in stream:
+                if progress.frames_read < progress.frames_total:
+                    reading_ended = time.perf_counter()
+                    report(READING, progress.frames_read, progress.frames_total)
+                else:
+                    announce("The model is answering")
+                yield AnswerBatch(prompts, progress.answers)
+
+    rates = runtime.model_rates[model.name]
+    seen = clip.frames_asked_about[model.name]
+    rates.reading.record(len(set(indices) - seen), reading_ended - start)
+    rates.answering.record(len(indices), time.perf_counter() - reading_ended)
+    seen.update(indices)
+
+
+def seconds_to_answer(rows: Sequence[Row], runtime: Runtime, model_name: str) -> float:
+    """Estimate the answers for the rows that have picks. The model reads a frame only once."""
+    indices = [index for row in rows if row.selection for index in row.selection.indices]
+    if not indices:
+        return 0
+    rates = runtime.model_rates[model_name]
+    unseen = set(indices) - rows[0].clip.frames_asked_about[model_name]
+    return rates.reading.seconds_for(len(unseen)) + rates.answering.seconds_for(len(indices))

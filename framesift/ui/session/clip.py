@@ -1,0 +1,188 @@
+"""A video that is open on the server, with all that is made from it."""
+
+import math
+import shutil
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from ...analysis import Video
+from ...backbones import HSV, Embedder
+from ...errors import VideoError
+from ...selection import Budget
+from ...synflash import Hidden
+from ..resources import costs
+from ..resources.jobs import BackgroundJob, Stopped
+from ..resources.metering import MeteredSource
+from ..resources.pool import ResourcePool
+from ..resources.rates import RateEstimator
+from ..resources.storage import delete_folder, link, new_folder
+from .picker import Picker
+from .preview import Preview
+from .thumbnails import Thumbnails
+
+FIXED_COST_PIXELS = 200_000  # the work on a frame of any size, as the pixels that cost the same
+
+# Seconds for each of `Clip.pass_pixels`.
+SCAN_RATE = RateEstimator(guess=2e-9)
+REWRITE_RATE = RateEstimator(guess=1.5e-8)
+
+
+class Clip:
+    """An open video. It starts to read the file at once, in the job `reading`.
+
+    Args:
+        path: The video's file, inside `folder`.
+        folder: Where its files are written. `delete` removes it.
+        embedder: How it reaches the backbones.
+        pool: Where its work reserves memory and disk.
+        flashes: Those that are known to be hidden in it, in order of time.
+        original: The clip of which this is a copy with one more flash.
+
+    Raises:
+        VideoError: The file is not a video, or its header is over the limits.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        folder: Path,
+        embedder: Embedder,
+        pool: ResourcePool,
+        *,
+        flashes: Sequence[Hidden] = (),
+        original: "Clip | None" = None,
+    ) -> None:
+        self.path = path
+        self.folder = folder
+        self.pool = pool
+        self.flashes = flashes
+        self.original = original
+        self.example: str | None = None  # its name, if it is one of the examples
+        self.video = Video(path, embedder=embedder, limits=pool.limits.for_video)
+        self.video.source = MeteredSource(self.video.source, pool)
+        self.picker = Picker(self.video, pool)
+        self.thumbnails = Thumbnails(self.video, new_folder(folder))
+        self.preview = Preview(self.video, path, folder, pool)
+        self.frames_asked_about: dict[str, set[int]] = defaultdict(set)  # by the model's name
+        self.scan_seconds = 0.0
+        self._scan_bytes = 0
+        pool.track(self)
+        self.reading = BackgroundJob(self._read)
+
+    # Reading
+
+    @property
+    def is_read(self) -> bool:
+        return self.reading.state == "done"
+
+    def read_again(self) -> None:
+        """Start afresh, after a reading that was stopped or failed."""
+        self.reading = BackgroundJob(self._read)
+
+    def wait_until_read(self) -> None:
+        """Wait inside a job, which is stopped if the reading is.
+
+        Raises:
+            VideoError: The reading failed.
+        """
+        reading = self.reading
+        reading.follow()
+        if reading.state == "stopped":
+            raise Stopped
+        if reading.error:
+            raise VideoError(reading.error)
+
+    def _read(self) -> None:
+        start = time.perf_counter()
+        claimed_frames = self.video.header.frames or 0
+        with self.pool.reserving_memory(claimed_frames * costs.SCAN_BYTES_PER_FRAME):
+            self._scan_bytes = costs.array_bytes([self.video.scan(), self.video.timeline])
+        self.pool.require_memory()  # the header may have claimed too few frames, or none
+        self.scan_seconds = time.perf_counter() - start
+        SCAN_RATE.record(self.pass_pixels, self.scan_seconds)
+
+    # Costs
+
+    @property
+    def kept_bytes(self) -> int:
+        """The memory of its scan and features."""
+        return self._scan_bytes + self.picker.feature_bytes
+
+    @property
+    def pass_pixels(self) -> int:
+        """The size of one pass over it. 0 while its length is unknown."""
+        header = self.video.header
+        frames = len(self.video.timeline) if self.is_read else header.frames
+        return (frames or 0) * (math.prod(header.size) + FIXED_COST_PIXELS)
+
+    @property
+    def seconds_to_scan(self) -> float:
+        return SCAN_RATE.seconds_for(self.pass_pixels)
+
+    @property
+    def seconds_to_rewrite(self) -> float:
+        return REWRITE_RATE.seconds_for(self.pass_pixels)
+
+    def check_budget(self, budget: Budget) -> None:
+        """Raise an InputError for too many frames. Until it is read, its header is believed."""
+        header = self.video.header
+        if self.is_read:
+            self.pool.limits.check_k(budget.frames_in(self.video.timeline))
+        elif header.seconds and header.frames:
+            self.pool.limits.check_k(min(budget.frames_for(header.seconds), header.frames))
+
+    def free_backbone(self, wanted: str) -> str:
+        """Return the backbone to compare frames in: `wanted` if that embeds nothing, or hsv."""
+        return wanted if self.video.has_features(wanted) else HSV
+
+    # Times and flashes
+
+    def middle_of(self, index: int) -> float:
+        """Return the time to seek to. At a frame's start, rounding may show the one before."""
+        return float(self.video.timeline.edges[index : index + 2].mean())
+
+    @property
+    def flash_times(self) -> list[float]:
+        return [self.middle_of(flash.frames[len(flash.frames) // 2]) for flash in self.flashes]
+
+    def flashes_caught_by(self, indices: Sequence[int]) -> int:
+        """Return how many of the known flashes these picks catch."""
+        return sum(flash.is_caught_by(indices) for flash in self.flashes)
+
+    def has_flash_in(self, indices: Iterable[int]) -> bool:
+        """Say whether any of these frames has been painted on, however faintly."""
+        return any(index in flash.frames for index in indices for flash in self.flashes)
+
+    # Ending
+
+    @property
+    def jobs(self) -> list[BackgroundJob[None]]:
+        """Those that the visitor is waiting for."""
+        return [job for job in (self.reading, self.preview.job) if job]
+
+    def stop(self) -> None:
+        for job in self.jobs:
+            job.stop()
+        self.thumbnails.stop_prefetching()
+
+    def delete(self) -> None:
+        """Stop its work, and give up its memory and files."""
+        self.stop()
+        self.pool.untrack(self)
+        delete_folder(self.folder)
+
+
+def open_clip(
+    source: Path, name: str, parent: Path, embedder: Embedder, pool: ResourcePool
+) -> Clip:
+    """Link `source` as `name` into a new folder under `parent`, and open it as a `Clip`."""
+    folder = new_folder(parent)
+    try:
+        # No address leads to this inner folder: a video named x.html would be served as a page.
+        path = link(source, new_folder(folder) / name)
+        return Clip(path, folder, embedder, pool)
+    except Exception:
+        shutil.rmtree(folder)
+        raise

@@ -1,0 +1,101 @@
+"""A row of the page: one configured sampler on one clip. `scheduler` says when it runs."""
+
+import time
+
+from ...evaluation.metrics import distortion
+from ...selection import Budget, Selection
+from ...selectors import Sampler
+from ..resources.jobs import BackgroundJob, announce
+from ..runtime import Runtime
+from .clip import Clip
+from .settings import RowSpec
+
+LONGEST_UNASKED_SECONDS = 30
+
+
+class Row:
+    """A sampler with a budget, and what it has picked. A change to either makes a new row.
+
+    Attributes:
+        job: Its latest run, from the moment that it is first started.
+        selection: Its picks, once it has them.
+        seconds: The time to pick, counting the scan and the features that it reused.
+        estimate_seconds: How long it would take. Set only while it waits for a click.
+    """
+
+    job: BackgroundJob[None]
+
+    def __init__(self, spec: RowSpec, sampler: Sampler, budget: Budget, clip: Clip) -> None:
+        self.spec = spec
+        self.sampler = sampler
+        self.budget = budget
+        self.clip = clip
+        self.selection: Selection | None = None
+        self.seconds = 0.0
+        self.estimate_seconds: float | None = None
+        self._distortions: dict[str, float] = {}
+
+    @property
+    def network(self) -> str:
+        """The name of its neural network, or "" if it has none."""
+        return self.sampler.network_name or ""
+
+    @property
+    def frames_missing(self) -> int:
+        """About the most frames that it has yet to embed. The clip must have been read."""
+        return self.clip.picker.frames_missing(self.sampler, self.budget)
+
+    @property
+    def flashes_caught(self) -> int:
+        return self.clip.flashes_caught_by(self.selection.indices) if self.selection else 0
+
+    def distortion(self, backbone: str) -> float:
+        """Return its picks' distortion, in a backbone whose features are at hand."""
+        if backbone not in self._distortions:
+            assert self.selection
+            features = self.clip.video.features(backbone)
+            self._distortions[backbone] = distortion(features, self.selection.indices)
+        return self._distortions[backbone]
+
+    # The steps of a run, in their order. Each is called inside its job.
+
+    def wait_for_video(self) -> None:
+        """Wait for the scan.
+
+        Raises:
+            InputError: The budget is over the limit.
+            VideoError: The video could not be read.
+        """
+        self.clip.check_budget(self.budget)  # by the header: at once, not after a long scan
+        self.clip.wait_until_read()
+        self.clip.check_budget(self.budget)
+
+    def must_ask_first(self, runtime: Runtime) -> bool:
+        """Load its network, and say whether to wait for a click. If so, set `estimate_seconds`."""
+        embedding_seconds = runtime.seconds_to_embed(self.network, self.frames_missing)
+        seconds = embedding_seconds + self.clip.scan_seconds  # the frames are decoded again
+        is_costly = seconds > LONGEST_UNASKED_SECONDS or runtime.spends_quota
+        if not is_costly or self.network in self.clip.picker.approved_networks:
+            return False
+        self.estimate_seconds = seconds
+        return True
+
+    def pick(self) -> None:
+        """Set `selection` and `seconds`."""
+        announce("Picking")
+        network_seconds = self.clip.picker.network_seconds
+        will_embed = self.frames_missing > 0
+        reused_seconds = network_seconds[self.network]
+        start = time.perf_counter()
+        try:
+            selection = self.clip.picker.select(self.sampler, self.budget)
+        finally:
+            seconds = reused_seconds + time.perf_counter() - start
+            # A pass that was stopped counts, as it keeps its features. Rows at work together share
+            # one pass, so the longest counts, and not their sum.
+            if will_embed:
+                network_seconds[self.network] = max(seconds, network_seconds[self.network])
+        if self.sampler.uses_scan:
+            seconds += self.clip.scan_seconds
+        self.seconds = seconds
+        self.selection = selection

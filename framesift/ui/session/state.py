@@ -1,0 +1,265 @@
+"""All that one browser tab has on the server. Sessions share only the runtime and the pool."""
+
+import shutil
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from ...errors import InputError
+from ...selection import Budget
+from ..resources.bundled import ExampleVideo
+from ..resources.jobs import BackgroundJob
+from ..resources.pool import ResourcePool
+from ..resources.storage import delete_folder, new_folder
+from ..runtime import Runtime
+from ..runtime.tokens import NewestRequest
+from .answers import Asking, seconds_to_answer
+from .clip import Clip, open_clip
+from .rows import Row
+from .scheduler import Scheduler
+from .settings import FIRST_K, PageSettings
+from .sweep import Sweep
+
+WARM_UP_DELAY_SECONDS = 3
+
+
+@dataclass
+class Dialog:
+    """What is open over the page. `kind` names its template, which is given `context`."""
+
+    kind: str
+    context: dict[str, Any] = field(default_factory=dict)
+    job: BackgroundJob[Any] | None = None
+    folder: Path | None = None  # for files that last only as long as it is open
+
+
+class Session:
+    """Hold `lock` to read or change it. Nothing slow happens under the lock: jobs do that."""
+
+    def __init__(self, folder: Path, runtime: Runtime, pool: ResourcePool) -> None:
+        self.folder = folder
+        self.runtime = runtime
+        self.pool = pool
+        self.lock = threading.RLock()
+        self._scheduler = Scheduler(runtime)
+
+        # What the page shows.
+        self.settings = PageSettings(runtime.default_backbone, Budget(min(FIRST_K, pool.limits.k)))
+        self.clip: Clip | None = None
+        self.rows: list[Row] = []
+        self.asking: Asking | None = None
+        self.sweep: BackgroundJob[Sweep] | None = None
+        self.dialog: Dialog | None = None
+        self.notice = ""  # why the last action was refused
+
+        # What is known of the tab.
+        self.gradio_hash: str | None = None  # by which Gradio reports that it has closed
+        self.newest_request = NewestRequest()
+        self.actions_done = 0
+        self.last_seen = time.monotonic()
+        self.is_closed = False
+        self.is_uploading = False  # by its own account, as an upload names no session
+
+        self.warming_up = BackgroundJob(self._warm_up)
+
+    @property
+    def jobs(self) -> list[BackgroundJob[Any]]:
+        """Those that the visitor is waiting for, ended or not. It needs no lock."""
+        # Each is read once, since another thread may set it to None.
+        owners = self.asking, self.dialog, *self.rows
+        clip = self.clip
+        jobs = [self.sweep, *(owner.job for owner in owners if owner), *(clip.jobs if clip else [])]
+        return [job for job in jobs if job]
+
+    @property
+    def milestone(self) -> str:
+        """A summary that changes when there is more to show than progress. It needs no lock."""
+        asking = self.asking
+        answers = list(asking.answers.values()) if asking else []
+        picked = sum(row.selection is not None for row in self.rows)
+        written = sum(bool(answer.text) + answer.finished for answer in answers)
+        states = " ".join(job.state for job in self.jobs)
+        return f"{self.actions_done} {picked} {written} {states}"
+
+    # The video
+
+    def require_clip(self) -> Clip:
+        """Return the open video, or raise an InputError if there is none."""
+        if self.clip is None:
+            raise InputError("Choose an example or upload a video first.")
+        return self.clip
+
+    def open_video(self, source: Path, name: str, example: ExampleVideo | None = None) -> None:
+        """Compare the samplers on a new video.
+
+        Args:
+            source: The file.
+            name: What the visitor calls it. It must be safe as a file's name.
+            example: Its description, if it is one of the examples.
+
+        Raises:
+            VideoError: It cannot be opened. The old video has gone even so.
+        """
+        self.show(None)
+        clip = open_clip(source, name, self.folder, self.runtime.embedder, self.pool)
+        if example:
+            clip.example = example.name
+            clip.flashes = example.flashes
+        self.show(clip)
+
+    def show(self, clip: Clip | None) -> None:
+        """Run every row on this clip, and delete the clips that it has no use for."""
+        self.stop()
+        self.close_dialog()
+        for old in _with_original(self.clip):
+            if old not in _with_original(clip):
+                old.delete()
+        self.clip = clip
+        self.rows = []
+        self.asking = None
+        self.sweep = None
+        self.apply(self.settings)
+        if clip and not self.rows:
+            self._resume(clip, rows=[])
+
+    def make_preview(self) -> None:
+        """Give the player an H.264 copy of the open video, after the quick rows."""
+        clip = self.require_clip()
+
+        def wait_for_turn() -> None:
+            clip.wait_until_read()
+            self._scheduler.wait_for_quick_rows()
+
+        clip.preview.start_copy(wait_for_turn)
+
+    # The rows
+
+    def require_row(self, row_id: str) -> Row:
+        """Return a row, or raise an InputError if it has been removed."""
+        for row in self.rows:
+            if row.spec.id == row_id:
+                return row
+        raise InputError("That row is no longer on the page.")
+
+    def change_settings(self, **changes: Any) -> None:
+        """Apply new values of some fields of `PageSettings`, or raise its InputError."""
+        self.apply(replace(self.settings, **changes))
+
+    def apply(self, settings: PageSettings) -> None:
+        """Keep the rows that these settings leave as they were, and run the others afresh."""
+        self.settings = settings
+        if self.clip is None:
+            return
+        rows = self._rows_for(settings, self.clip)
+        dropped = [row for row in self.rows if row not in rows]
+        added = [row for row in rows if row not in self.rows]
+        for row in dropped:
+            row.job.stop()
+        if dropped and self.asking:
+            self.asking.job.stop()
+            if not any(row in self.asking.answers for row in rows):
+                self.asking = None
+        if rows != self.rows:
+            self._forget_sweep()
+        self.start(added)
+        self.rows = rows  # last, since `jobs` takes no lock and expects every row to have a job
+
+    def start(self, rows: Sequence[Row]) -> None:
+        """Run these rows, or run them again."""
+        if self.clip and rows:
+            self._forget_sweep()
+            self._resume(self.clip, rows)
+
+    def _rows_for(self, settings: PageSettings, clip: Clip) -> list[Row]:
+        current = {(row.spec.id, row.sampler, row.budget): row for row in self.rows}
+        rows = []
+        for spec in settings.rows:
+            sampler = settings.sampler_for(spec)
+            unchanged = current.get((spec.id, sampler, settings.budget))
+            rows.append(unchanged or Row(spec, sampler, settings.budget, clip))
+        return rows
+
+    def _resume(self, clip: Clip, rows: Sequence[Row]) -> None:
+        """Start the reading if it was stopped, then the rows, then any preview. Each waits."""
+        if clip.reading.state == "stopped":
+            clip.read_again()
+        self._scheduler.start(rows)
+        if clip.preview.is_due:
+            self.make_preview()
+
+    def _forget_sweep(self) -> None:
+        if self.sweep:
+            self.sweep.stop()
+        self.sweep = None
+
+    # The answers
+
+    def seconds_to_answer(self, model_name: str) -> float:
+        """Estimate how long this model would take to answer for every row."""
+        return seconds_to_answer(self.rows, self.runtime, model_name)
+
+    def forget_answers(self) -> None:
+        if self.asking:
+            self.asking.job.stop()
+        self.asking = None
+
+    # Dialogs
+
+    def open_dialog(
+        self, kind: str, work: Callable[[Path], object] | None = None, **context: Any
+    ) -> None:
+        """Open a dialog in place of any other.
+
+        Args:
+            kind: The name of its template.
+            work: Run in the background, with a folder to write in. The template gets its result
+                as `made`.
+            context: The template's other variables.
+        """
+        self.close_dialog()
+        self.dialog = Dialog(kind, context)
+        if work:
+            folder = new_folder(self.folder)
+            self.dialog.folder = folder
+            self.dialog.job = BackgroundJob(lambda: work(folder))
+
+    def close_dialog(self) -> None:
+        """Close any dialog, stop its work and delete its files."""
+        dialog = self.dialog
+        self.dialog = None
+        if dialog and dialog.job:
+            dialog.job.stop()
+        if dialog and dialog.folder:
+            shutil.rmtree(dialog.folder, ignore_errors=True)
+
+    # Beginning and ending
+
+    def stop(self) -> None:
+        """Stop all of its work, and keep what it has."""
+        for job in self.jobs:
+            job.stop()
+        if self.clip:
+            self.clip.stop()
+
+    def delete(self) -> None:
+        """End it. This takes no lock, as a session that evicts it may be holding its own."""
+        self.stop()
+        for clip in _with_original(self.clip):
+            clip.delete()
+        delete_folder(self.folder)
+
+    def _warm_up(self) -> None:
+        """Importing torch slows everything for seconds, so a prompt visitor's rows go first."""
+        if not self.runtime.is_warm:
+            time.sleep(WARM_UP_DELAY_SECONDS)
+            self._scheduler.wait_for_quick_rows()
+            self.runtime.warm_up()
+
+
+def _with_original(clip: Clip | None) -> list[Clip]:
+    if clip is None:
+        return []
+    return [clip, clip.original] if clip.original else [clip]

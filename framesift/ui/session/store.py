@@ -1,0 +1,104 @@
+"""Every open session, and the deleting of old ones."""
+
+import secrets
+import threading
+import time
+from collections.abc import Callable
+
+from ..resources import storage
+from ..resources.limits import ServerLimits
+from ..resources.malloc import return_freed_memory
+from ..resources.pool import OverCapacityError, ResourcePool
+from ..runtime import Runtime
+from .state import Session
+
+MOST_SESSIONS = 200
+TIDY_SECONDS = 30
+UPLOAD_SECONDS = 120  # from an upload's last byte to the action or call that takes it
+AWAY_SECONDS = 600  # a tab that is on show, or uploading, is heard from every minute
+
+
+class SessionStore:
+    """The sessions of one server. Each is known by a secret that only its own tab is told."""
+
+    def __init__(self, runtime: Runtime, limits: ServerLimits) -> None:
+        self.runtime = runtime
+        self.pool = ResourcePool(limits, evict=lambda: self._end_idlest(_has_gone_with_video))
+        self.folder = storage.new_folder(storage.root())
+        self._sessions: dict[str, Session] = {}
+        self._lock = threading.Lock()
+        threading.Thread(target=self._keep_tidy, daemon=True).start()
+
+    def begin(self) -> str:
+        """Open a session and return its secret. A full server first ends one that is unused.
+
+        Raises:
+            OverCapacityError: The server is full of sessions that are in use.
+        """
+        if len(self._sessions) >= MOST_SESSIONS and not self._end_idlest(_is_unused):
+            raise OverCapacityError(
+                f"The server is at its limit of {MOST_SESSIONS} visitors. Try again later."
+            )
+        secret = secrets.token_hex(16)
+        session = Session(storage.new_folder(self.folder), self.runtime, self.pool)
+        with self._lock:
+            self._sessions[secret] = session
+        return secret
+
+    def find(self, secret: str) -> Session | None:
+        """Return a session, and note that its tab is there. None if it has ended."""
+        session = self._sessions.get(secret)
+        if session:
+            session.last_seen = time.monotonic()
+            session.is_closed = False
+        return session
+
+    def leave(self, gradio_hash: str | None) -> None:
+        """Stop a closed tab's work. Its files stay a while, as it may only have lost its line."""
+        with self._lock:
+            left = [each for each in self._sessions.values() if each.gradio_hash == gradio_hash]
+        for session in left:
+            with session.lock:
+                session.is_closed = True
+                session.stop()
+
+    def tidy(self) -> None:
+        """Delete the sessions that have been idle too long, and the uploads that have ended."""
+        keep_seconds = self.pool.limits.keep_minutes * 60
+        while self._end_idlest(lambda session: _idle_seconds(session) > keep_seconds):
+            pass
+        storage.delete_uploads(older_than_seconds=min(UPLOAD_SECONDS, keep_seconds))
+        self.pool.measure_disk()
+        return_freed_memory()
+
+    def _end_idlest(self, may_end: Callable[[Session], bool]) -> bool:
+        with self._lock:
+            candidates = [secret for secret, session in self._sessions.items() if may_end(session)]
+            if not candidates:
+                return False
+            idlest = min(candidates, key=lambda secret: self._sessions[secret].last_seen)
+            session = self._sessions.pop(idlest)
+        session.delete()
+        return True
+
+    def _keep_tidy(self) -> None:
+        while True:
+            time.sleep(TIDY_SECONDS)
+            self.tidy()
+
+
+def _idle_seconds(session: Session) -> float:
+    return time.monotonic() - session.last_seen
+
+
+def _has_gone(session: Session) -> bool:
+    return session.is_closed or _idle_seconds(session) > AWAY_SECONDS
+
+
+def _has_gone_with_video(session: Session) -> bool:
+    return session.clip is not None and _has_gone(session)
+
+
+def _is_unused(session: Session) -> bool:
+    is_empty = session.clip is None and not session.is_uploading
+    return is_empty or _has_gone(session)

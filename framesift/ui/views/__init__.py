@@ -1,0 +1,1 @@
+"""What a visitor sees and saves. These draw what they are given, and change nothing."""

@@ -1,0 +1,45 @@
+"""Code that repeats a row's selection, given its video's name, its sampler and its budget."""
+
+import json
+import shlex
+from dataclasses import asdict
+
+from ...selection import Budget
+from ...selectors import Sampler
+
+BUDGET_FLAGS = {"k": "-k", "fps": "--fps", "max_k": "--max-k"}
+OWN_ARGUMENTS = {"backbone", "query"}  # `select` and the command take these directly
+
+
+def python(video_name: str, sampler: Sampler, budget: Budget) -> str:
+    """Return a program that leaves the selection in `picks`."""
+    imports = ["import framesift"]
+    unit, amount = _budget_argument(budget)
+    arguments = [repr(video_name), f"{unit}={amount!r}"]
+    settings = [f"{name}={value!r}" for name, value in sampler.changed_settings.items()]
+    if sampler.changed_settings.keys() <= OWN_ARGUMENTS:
+        arguments += [f"sampler={sampler.name!r}", *settings]
+    else:
+        class_name = type(sampler).__name__
+        imports.append(f"from framesift.selectors import {class_name}")
+        arguments.append(f"sampler={class_name}({', '.join(settings)})")
+    return "\n".join([*imports, "", f"picks = framesift.select({', '.join(arguments)})"])
+
+
+def command(video_name: str, sampler: Sampler, budget: Budget) -> str:
+    """Return a `framesift select` line, quoted for a shell."""
+    path = f"./{video_name}" if video_name.startswith("-") else video_name
+    unit, amount = _budget_argument(budget)
+    words = ["framesift", "select", path, BUDGET_FLAGS[unit], str(amount)]
+    words += ["--sampler", sampler.name]
+    for option, value in sampler.changed_settings.items():
+        if option in OWN_ARGUMENTS:
+            words.append(f"--{option}={value}")
+        else:
+            words += ["--option", f"{option}={json.dumps(value)}"]
+    return shlex.join(words)
+
+
+def _budget_argument(budget: Budget) -> tuple[str, float]:
+    """Return the name and value of the one argument of `select` that gives this budget."""
+    return next((unit, amount) for unit, amount in asdict(budget).items() if amount is not None)

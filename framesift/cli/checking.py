@@ -10,7 +10,7 @@ from typing import Any
 
 from ..errors import FramesiftError, InputError
 from .options import Commands
-from .terminal import say
+from .terminal import complain, say
 
 EXAMPLE = "meadow"
 HIDDEN_OBJECT = re.compile(r"\b(cat|kitten|tabby)s?\b", re.IGNORECASE)
@@ -34,6 +34,8 @@ def run(arguments: argparse.Namespace) -> None:
         reply = _ask_about_example(address)
     say(f"Model:  {reply['model']}")
     say(f"Device: {reply['device']}")
+    if reply.get("warning"):
+        complain(reply["warning"])
     say(f"Time:   {reply['seconds']:.1f} s")
     say(f"Answer: {reply['answer']}")
     if not HIDDEN_OBJECT.search(reply["answer"]):

@@ -2,14 +2,16 @@
 
 import socket
 from argparse import Namespace
+from functools import partial
 
 import httpx
 import pytest
 
 from framesift.cli import checking, main
 from framesift.errors import FramesiftError
-from framesift.ui import launch
+from framesift.ui import Runtime, launch
 from framesift.ui.resources.bundled import EXAMPLES
+from tests.ui.visiting import Tab
 
 
 @pytest.fixture
@@ -68,3 +70,17 @@ def test_a_refusal_by_the_page_is_explained(servers, runtime, monkeypatch):
     monkeypatch.setattr(checking, "FRAMES", 257)
     with pytest.raises(FramesiftError, match="limit of 256"):
         checking.run(Namespace(address=servers["scripted"]))
+
+
+def test_a_gpu_that_torch_cannot_use_is_reported_here_and_on_the_page(
+    check, servers, runtime, monkeypatch
+):
+    monkeypatch.setattr("torch.cuda.device_count", lambda: 1)
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    monkeypatch.setattr("framesift.ui.runtime.local.load_model", lambda _: runtime)
+    monkeypatch.setattr(runtime, "model", partial(Runtime.model, runtime))
+    monkeypatch.setattr(runtime, "gpu_warning", None)
+    assert "driver is probably too old" in check(servers["scripted"])[2]
+    with Tab(servers["scripted"]) as tab:
+        tab.poll()
+        assert "driver is probably too old" in tab.text

@@ -21,6 +21,7 @@ from PIL import Image
 from framesift.ui import launch
 from framesift.ui.resources import costs, pool, storage
 from framesift.ui.resources.bundled import EXAMPLES
+from framesift.ui.resources.jobs import stop_all
 from framesift.ui.resources.limits import MB, ServerLimits
 from framesift.ui.resources.pool import DISK_FULL, OverCapacityError
 from framesift.ui.session import store, thumbnails
@@ -59,7 +60,7 @@ def open_small(sessions):
     session.open_video(SMALL, "small.mp4")
     for job in session.jobs:
         job.follow()
-    session.clip.stop()
+    stop_all(patience_seconds=120)  # the prefetching of thumbnails, which reserves memory
     return session
 
 

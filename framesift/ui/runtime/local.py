@@ -3,19 +3,14 @@
 import os
 import platform
 import shutil
-import threading
-import time
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
 from gradio.utils import is_zero_gpu_space
 
 from ...backbones import HSV, Embedder, input_size
-from ...errors import ModelError
-from ...progress import holding
+from ...loading import turn_to_build
 from ...vlm import Model, default_model_name, load_model
 from ...vlm.catalog import named_model
 from ..resources.jobs import announce
@@ -26,7 +21,10 @@ CPU_BACKBONE = "resnet18"
 GPU_BACKBONE = "resnet50"
 TRIAL_FRAMES = 8
 MOST_TRIALS = 3
-RETRY_SECONDS = 30  # or all who waited for a download that failed would each repeat it
+UNUSABLE_GPU = (
+    "The server has an NVIDIA GPU that PyTorch cannot use, so networks run on the CPU. "
+    "Its driver is probably too old. Update it, or install PyTorch for an older CUDA."
+)
 
 
 @dataclass(frozen=True)
@@ -46,6 +44,7 @@ class Runtime:
         model_names: The models that visitors may choose, with the default first. Unless the
             operator listed them, there are none until `warm_up`, as choosing one imports torch.
         model_rates: How quick each model has been, by its name.
+        gpu_warning: Why the machine's GPU goes unused, once a network has been asked for.
         is_warm: Whether `warm_up` has finished.
     """
 
@@ -56,11 +55,10 @@ class Runtime:
         self.default_backbone = GPU_BACKBONE if _seems_to_have_gpu() else CPU_BACKBONE
         self.model_names = _listed_models()
         self.model_rates: dict[str, ModelRates] = defaultdict(self._guess_model_rates)
+        self.gpu_warning: str | None = None
         self.is_warm = False
+        self._has_checked_gpu = False
         self._network_rates: dict[str, RateEstimator] = {}  # of those that are loaded
-        self._models: dict[str, Model] = {}
-        self._recent_failures: dict[str, tuple[float, str]] = {}  # when, and why
-        self._loading = threading.Lock()
 
     @property
     def model_name(self) -> str | None:
@@ -89,10 +87,11 @@ class Runtime:
         self._choose_model()
         name = name or self.model_names[0]
         require_listed("model", name, self.model_names)
-        if name not in self._models:
-            with self._turn_to_load("Loading the model", name):
-                self._models[name] = load_model(name)
-        return self._models[name]
+        announce("Loading the model")
+        model = load_model(name)
+        if model.device == "cpu":
+            self._check_gpu()
+        return model
 
     def load_network(self, network: str) -> None:
         """Load a backbone or TransNet, unless it is loaded already.
@@ -101,8 +100,9 @@ class Runtime:
             ModelError: It cannot be loaded.
         """
         if network not in self._network_rates:
-            with self._turn_to_load("Loading the backbone", network):
-                self._embed_blank_frames(network)
+            announce("Loading the backbone")
+            self._check_gpu()
+            self._embed_blank_frames(network)
             self._network_rates.setdefault(network, RateEstimator(guess=0))
 
     def seconds_to_embed(self, network: str, frames: int) -> float:
@@ -123,7 +123,7 @@ class Runtime:
             return
         name = named_model()  # outside the turn, so that no load waits for a chat server
         if not name:
-            with self._turn_to_load("Choosing a model"):
+            with turn_to_build():  # choosing imports torch
                 name = default_model_name()
         self.model_names = (name,)
 
@@ -136,20 +136,16 @@ class Runtime:
         width, height = input_size(network)
         self.embedder.embed(network, np.zeros((TRIAL_FRAMES, height, width, 3), np.uint8))
 
-    @contextmanager
-    def _turn_to_load(self, stage: str, name: str = "") -> Iterator[None]:
-        """Load one thing at a time: loading imports torch's modules and alters its globals."""
-        announce(stage)
-        with holding(self._loading, stage):
-            if name in self._recent_failures:
-                failed_at, reason = self._recent_failures[name]
-                if time.monotonic() - failed_at < RETRY_SECONDS:
-                    raise ModelError(reason)
-            try:
-                yield
-            except ModelError as error:
-                self._recent_failures[name] = time.monotonic(), str(error)
-                raise
+    def _check_gpu(self) -> None:
+        """Set `gpu_warning`. Only the first call waits for the turn to import torch."""
+        if self._has_checked_gpu:
+            return
+        with turn_to_build():
+            import torch
+
+        if torch.cuda.device_count() and not torch.cuda.is_available():
+            self.gpu_warning = UNUSABLE_GPU
+        self._has_checked_gpu = True
 
 
 def _listed_models() -> tuple[str, ...]:

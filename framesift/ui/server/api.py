@@ -122,6 +122,7 @@ class _Endpoints:
             "truncated": answer.truncated,
             "model": model.name,
             "device": model.device,
+            "warning": self._runtime.gpu_warning,
             "seconds": time.perf_counter() - start,
             "indices": picks.indices,
             "times": picks.times,

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 import gradio as gr
-from gradio.blocks import BlockFunction
+from gradio.block_function import BlockFunction
 from starlette.middleware import Middleware
 
 from ...files import ASSETS
@@ -40,7 +40,7 @@ class _Blocks(gr.Blocks):
     """Lets a call over plain HTTP leave out its last arguments, as one by gradio_client may."""
 
     def validate_inputs(self, block_fn: BlockFunction, inputs: list[Any]) -> None:
-        inputs += [component.value for component in block_fn.inputs[len(inputs) :]]
+        inputs += [getattr(each, "value", None) for each in block_fn.inputs[len(inputs) :]]
 
 
 def launch(

@@ -4,9 +4,10 @@ RUN pip install --no-cache-dir uv==0.13.8
 ARG UV_TORCH_BACKEND
 WORKDIR /build
 COPY requirements.txt requirements-page.txt ./
+# Pinned, because each PyTorch brings its own CUDA, and so decides which drivers the image runs on.
 RUN uv venv /opt/venv \
     && uv pip install --python /opt/venv --no-cache --compile-bytecode \
-        -r requirements.txt -r requirements-page.txt
+        -r requirements.txt -r requirements-page.txt torch==2.14.1 torchvision==0.29.1
 
 FROM python:3.12-slim
 RUN useradd --create-home --uid 1000 framesift && install -d -o 1000 /models

@@ -9,7 +9,8 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
+from http.client import HTTPConnection
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -279,6 +280,18 @@ def test_an_upload_that_pauses_is_not_deleted(tab, runtime, monkeypatch):
 
     [path] = tab.http.post(form.url, content=pieces(), headers=headers).json()
     assert Path(path).read_bytes() == content
+
+
+def test_an_upload_that_stalls_for_good_is_refused_and_leaves_nothing(runtime):
+    app = launch(runtime=runtime, limits=ServerLimits(keep_minutes=0.01), block=False)
+    form = httpx.Request("POST", app.local_url, files={"files": bytes(2000)})
+    before = uploaded_files()
+    with closing(HTTPConnection("127.0.0.1", app.server_port)) as connection:
+        connection.request("POST", "/gradio_api/upload", form.read()[:1000], dict(form.headers))
+        reply = connection.getresponse()
+        assert (reply.status, reply.read()) == (408, b"The upload stalled.")
+    app.close()
+    assert uploaded_files() <= before
 
 
 def test_a_crowd_does_not_end_the_session_of_someone_who_is_uploading(page, servers, monkeypatch):

@@ -1,6 +1,7 @@
 """When a Space borrows a GPU, and with whose token. The GPU is a scripted runtime."""
 
 import threading
+import time
 
 import pytest
 from gradio.context import LocalContext
@@ -9,6 +10,7 @@ from framesift import Video
 from framesift.ui import launch
 from framesift.ui.runtime import zerogpu
 from tests.barcode import AWKWARD
+from tests.ui.browsing import press, upload
 from tests.ui.visiting import Tab
 
 CLIP = AWKWARD / "h264_bframes.mp4"
@@ -54,3 +56,12 @@ def test_a_call_after_a_long_scan_has_the_newest_token(tab, tokens, monkeypatch)
     may_scan.set()
     tab.settle()
     assert tokens == ["newest"] and not tab.errors
+
+
+def test_the_page_brings_a_new_token_while_it_waits(page, runtime):
+    runtime.is_slow = True
+    upload(page, CLIP)
+    press(page, "Ask")
+    page.wait_for_selector("[data-finished=false]")
+    with page.expect_request(lambda request: '"action":null' in (request.post_data or "")):
+        page.clock.set_system_time(time.time() + 31)

@@ -27,6 +27,11 @@ def test_a_new_budget_redraws_reuses_features_and_drops_old_answers(page, runtim
     expect(page.locator(".answer p")).to_have_count(0)
     assert picked(row(page, "sift")) == framesift.select(MEADOW, k=9).indices
 
+    page.select_option("#unit", "max_k")
+    expect(page.locator("#budget-form")).to_contain_text("The others pick all 9.")
+    settle(page)
+    assert picked(row(page, "sift")) == framesift.select(MEADOW, max_k=9).indices
+
     page.select_option("#unit", "fps")
     page.fill("#fps", "0.25")
     page.press("#fps", "Enter")

@@ -31,7 +31,7 @@ class Phase(Enum):
 
 
 @dataclass(eq=False)
-class Run:
+class RowRun:
     """One run of a row. A row that is stopped and resumed may briefly have two."""
 
     row: Row
@@ -43,13 +43,13 @@ class Scheduler:
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._runs: list[Run] = []
+        self._runs: list[RowRun] = []
         self._head_start_ends = 0.0
         self._changed = threading.Condition()  # guards the two above
 
     def start(self, rows: Sequence[Row]) -> None:
         """Give each row a new job."""
-        runs = [Run(row) for row in rows]
+        runs = [RowRun(row) for row in rows]
         with self._changed:
             self._runs += runs  # all before any starts, so that the first knows of the last
         for run in runs:
@@ -62,7 +62,7 @@ class Scheduler:
             while not self._changed.wait_for(self._is_slow_works_turn, WAIT_REPORT_SECONDS):
                 announce("Waiting for the quick rows")
 
-    def _run_to_end(self, run: Run) -> None:
+    def _run_to_end(self, run: RowRun) -> None:
         try:
             if not run.row.sampler.needs_query:
                 self._run(run)
@@ -73,7 +73,7 @@ class Scheduler:
                     self._head_start_ends = time.monotonic() + HEAD_START_SECONDS
                 self._changed.notify_all()
 
-    def _run(self, run: Run) -> None:
+    def _run(self, run: RowRun) -> None:
         row = run.row
         row.wait_for_video()
         if row.frames_missing:
@@ -96,7 +96,7 @@ class Scheduler:
         selections = [other.selection for other in self._rows_beside(row) if other.selection]
         row.clip.thumbnails.fetch(index for picks in selections for index in picks.indices)
 
-    def _enter(self, run: Run, phase: Phase) -> None:
+    def _enter(self, run: RowRun, phase: Phase) -> None:
         with self._changed:
             run.phase = phase
             self._changed.notify_all()

@@ -2,7 +2,10 @@
 
 import argparse
 
+from ..errors import InputError
 from .options import Commands
+
+LARGEST_PORT = 65535
 
 
 def add_commands(commands: Commands) -> None:
@@ -14,6 +17,9 @@ def add_commands(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    if arguments.port is not None and not 0 < arguments.port <= LARGEST_PORT:
+        raise InputError(f"--port must be from 1 to {LARGEST_PORT}, got {arguments.port}")
+
     from ..ui import launch
 
     launch(host=arguments.host, port=arguments.port, open_browser=not arguments.no_browser)

@@ -215,3 +215,8 @@ def test_the_benchmark_tab_says_whose_figures_are_whose(tmp_path, monkeypatch):
 )
 def test_clock(seconds, decimals, text):
     assert charts.clock(seconds, decimals) == text
+
+
+def test_a_port_that_cannot_exist_is_one_clear_line(capsys):
+    assert main(["app", "--no-browser", "--port", "99999"]) == 1
+    assert capsys.readouterr().err == "framesift: --port must be from 1 to 65535, got 99999\n"

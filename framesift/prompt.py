@@ -30,8 +30,16 @@ def build_messages(
 ) -> list[dict[str, Any]]:
     """Return one user message: each frame after its time in seconds, then the question.
 
-    Frames of more than `max_pixels` are scaled down. The "transformers" style holds PIL images,
-    and the "openai" style holds JPEG data URLs.
+    Args:
+        images: The frames.
+        times: Each frame's time in seconds.
+        question: The text that comes last.
+        style: "transformers" holds PIL images, and "openai" holds JPEG data URLs.
+        max_pixels: The area that larger frames are scaled down to.
+
+    Raises:
+        InputError: The style is unknown, there is not one time for each image, or `max_pixels`
+            is less than 1.
     """
     if style not in _IMAGE_PARTS:
         raise InputError(f"style must be one of {', '.join(_IMAGE_PARTS)}, not {style!r}")
@@ -47,7 +55,10 @@ def build_messages(
 
 
 def label_times(times: Sequence[float]) -> list[str]:
-    """Return labels such as "<12.3 seconds>", with as few decimals as tell the times apart."""
+    """Return labels such as "<12.3 seconds>", with as few decimals as tell the times apart.
+
+    41.0 and 41.5 get one decimal, but 41.0 and 41.04 get two: "<41.00 seconds>".
+    """
     for decimals in range(1, 7):
         labels = [f"<{time:.{decimals}f} seconds>" for time in times]
         if len(set(labels)) == len(set(times)):
@@ -62,7 +73,9 @@ def shrink(image: Image.Image, max_pixels: int) -> Image.Image:
     if image.mode != "RGB":
         image = image.convert("RGB")
     size = fit_area(image.size, max_pixels)
-    return image if size == image.size else image.resize(size, Image.Resampling.LANCZOS)
+    if size == image.size:
+        return image
+    return image.resize(size, Image.Resampling.LANCZOS)
 
 
 def _transformers_part(image: Image.Image) -> dict[str, Any]:

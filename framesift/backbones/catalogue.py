@@ -17,7 +17,11 @@ class Backbone:
     reads_text: bool = False
 
 
-HSV, SIGLIP, LONGCLIP, TRANSNET = "hsv", "siglip", "longclip", "transnet"
+HSV = "hsv"
+SIGLIP = "siglip"
+LONGCLIP = "longclip"
+TRANSNET = "transnet"
+
 BACKBONES = {
     HSV: Backbone("Colour histogram", "Colours alone. Free, but blind to shape."),
     "resnet18": Backbone(
@@ -49,10 +53,12 @@ def weights_setting(network: str) -> str:
 
 
 def model_of(network: str) -> str | None:
-    """Return the model, folder or file that a name stands for."""
-    if listed := NETWORKS.get(network):
-        return os.environ.get(weights_setting(network)) or listed.model
-    return None if network == HSV else network
+    """Return the model, folder or file that a name stands for. The histogram has none."""
+    if network == HSV:
+        return None
+    if network in NETWORKS:
+        return os.environ.get(weights_setting(network)) or NETWORKS[network].model
+    return network
 
 
 def may_read_text(backbone: str) -> bool:

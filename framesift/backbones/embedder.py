@@ -9,15 +9,26 @@ from .vectors import Features
 
 
 def embed(backbone: str, inputs: Pixels | list[str]) -> Features:
-    """Embed a batch of uint8 frames of the backbone's `input_size`, or a list of texts."""
+    """Return a unit vector for each input, loading the network on the first call.
+
+    Args:
+        backbone: A listed name, a timm or open_clip model, or a folder that holds one.
+        inputs: A batch of uint8 RGB frames of the backbone's `input_size`, or a list of texts.
+
+    Raises:
+        InputError: The backbone is unknown, or is given texts and reads none.
+        ModelError: Its network cannot be loaded, or runs out of memory.
+    """
     from .networks import load_network
 
     network = load_network(backbone)
-    return network.embed_texts(inputs) if isinstance(inputs, list) else network.embed_frames(inputs)
+    if isinstance(inputs, list):
+        return network.embed_texts(inputs)
+    return network.embed_frames(inputs)
 
 
 def warm_up(backbone: str) -> None:
-    """Load a backbone's network now, if it has one, in place of at its first use."""
+    """Load a backbone's network now, if it has one. It raises what `embed` does."""
     if backbone != HSV:
         from .networks import load_network
 
@@ -25,9 +36,9 @@ def warm_up(backbone: str) -> None:
 
 
 def input_size(backbone: str) -> Size:
-    """Return the size at which a backbone takes frames."""
-    if listed := NETWORKS.get(backbone):
-        return listed.size
+    """Return the width and height at which a backbone takes frames. An unlisted one is loaded."""
+    if backbone in NETWORKS:
+        return NETWORKS[backbone].size
     from .networks import load_network
 
     return load_network(backbone).size
@@ -44,4 +55,6 @@ class Embedder:
         """Return how many frames of this size to send in one call."""
         from .encoder import local_batch_bytes
 
-        return max(1, (self.batch_bytes or local_batch_bytes()) // (size[0] * size[1] * 3))
+        width, height = size
+        batch_bytes = self.batch_bytes or local_batch_bytes()
+        return max(1, batch_bytes // (width * height * 3))

@@ -43,6 +43,7 @@ def load_by_name(model: str) -> Encoder:
 
 
 def _fetch_repository(repository: str) -> Path:
+    """Return a folder with the repository's files for open_clip, or failing that for timm."""
     folder = fetch(repository, OPEN_CLIP, TIMM)
     if not (folder / OPEN_CLIP_CONFIG).exists():
         if "architecture" in json.loads((folder / "config.json").read_bytes()):

@@ -62,7 +62,8 @@ _networks = LoadedOnce(_load)
 def _remedy(name: str) -> str:
     if name not in NETWORKS:
         return "To use a local copy, download the model's files and give its folder as the backbone"
-    what, kind = (WEIGHTS_FILE, "file") if name == TRANSNET else ("the files", "folder")
+    what = WEIGHTS_FILE if name == TRANSNET else "the files"
+    kind = "file" if name == TRANSNET else "folder"
     return (
         f"To use a local copy, download {what} of {NETWORKS[name].model} from the Hugging Face "
         f"Hub, and set {weights_setting(name)} to the {kind}"

@@ -26,8 +26,18 @@ def ask(
 ) -> Answer:
     """Return a model's answer to a question about the picked frames.
 
-    `model` is a name on the Hugging Face Hub, a folder or a loaded model, or with a chat server
-    set, the server's name for one. `on_text` is called with each new piece of the answer.
+    Args:
+        picks: The frames, from `select`.
+        question: What to ask, as plain text.
+        model: A name on the Hugging Face Hub, a folder or a loaded model. With a chat server set,
+            it is the server's name for a model. None takes the default.
+        max_new_tokens: The length at which the answer is cut off, which `truncated` then says.
+        on_text: Called with each new piece of the answer.
+
+    Raises:
+        InputError: The question is blank, `max_new_tokens` is less than 1, or a setting is wrong.
+        ModelError: The model cannot be loaded or cannot answer.
+        VideoError: The frames can no longer be read.
     """
     if not question.strip():  # say so before a download, not after
         raise InputError("question must not be empty")
@@ -54,7 +64,21 @@ def caption(
     max_new_tokens: int = MAX_NEW_TOKENS,
     on_text: Callable[[str], object] | None = None,
 ) -> Answer:
-    """Return a description of the picked frames. A `prompt` replaces that of the style."""
+    """Return a description of the picked frames.
+
+    Args:
+        picks: The frames, from `select`.
+        style: "short" asks for one sentence, and "detailed" for everything, however brief.
+        prompt: What to ask in place of the style's own words.
+        model: As for `ask`.
+        max_new_tokens: As for `ask`.
+        on_text: As for `ask`.
+
+    Raises:
+        InputError: The style is unknown, or as for `ask`.
+        ModelError: As for `ask`.
+        VideoError: As for `ask`.
+    """
     if style not in CAPTION_PROMPTS:
         raise InputError(f"style must be one of {', '.join(CAPTION_PROMPTS)}, not {style!r}")
     question = prompt or CAPTION_PROMPTS[style]

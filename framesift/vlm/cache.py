@@ -31,13 +31,17 @@ class FeatureCache:
             return found
 
     def add(self, key: str, features: bytes) -> None:
+        """Keep a frame's features, as the most recently used."""
         with self._lock:
-            self.held_bytes += len(features) - len(self._features.pop(key, b""))
+            replaced = self._features.pop(key, b"")
+            self.held_bytes += len(features) - len(replaced)
             self._features[key] = features
             while self.held_bytes > self.max_bytes:
-                self.held_bytes -= len(self._features.popitem(last=False)[1])
+                _, oldest = self._features.popitem(last=False)
+                self.held_bytes -= len(oldest)
 
     def clear(self) -> None:
+        """Drop everything."""
         with self._lock:
             self._features.clear()
             self.held_bytes = 0

@@ -28,7 +28,12 @@ RESERVED_FIELDS = ("model", "messages", "stream", "n")  # of a request to a chat
 
 
 def default_model_name() -> str:
-    """Return FRAMESIFT_MODEL, or the chat server's one model, or the largest that fits here."""
+    """Return FRAMESIFT_MODEL, or the chat server's one model, or the largest that fits here.
+
+    Raises:
+        InputError: A setting of the chat server is wrong.
+        ModelError: The chat server does not answer, or has not exactly one model.
+    """
     return named_model() or default_local_model_name()
 
 
@@ -37,7 +42,7 @@ def named_model() -> str | None:
     name = os.environ.get("FRAMESIFT_MODEL")
     if name:
         return name
-    server = _server()
+    server = _read_server_settings()
     if server:
         from .remote import only_model_name
 
@@ -70,9 +75,9 @@ def load_model(name: str | os.PathLike[str] | None = None) -> "LocalModel | Serv
         ModelError: The model cannot be downloaded or loaded.
     """
     name = os.fspath(name or default_model_name())
-    server = _server()
+    server = _read_server_settings()
     if server:
-        return _served(name, server, _max_pixels())
+        return _server_model(name, server, _max_pixels())
     return _local_models.get(name)
 
 
@@ -94,13 +99,13 @@ _local_models = LoadedOnce(_load)
 
 
 @functools.cache
-def _served(name: str, server: "Server", max_pixels: int) -> "ServerModel":
+def _server_model(name: str, server: "Server", max_pixels: int) -> "ServerModel":
     from .remote import ServerModel
 
     return ServerModel(name, server, max_pixels=max_pixels)
 
 
-def _server() -> "Server | None":
+def _read_server_settings() -> "Server | None":
     url = os.environ.get("FRAMESIFT_SERVER_URL", "").strip()
     key = os.environ.get("FRAMESIFT_SERVER_KEY", "").strip()
     if not url:
@@ -118,11 +123,11 @@ def _server() -> "Server | None":
         key,
         timeout_seconds=whole_setting("FRAMESIFT_SERVER_TIMEOUT", 300),
         requests_at_once=whole_setting("FRAMESIFT_SERVER_REQUESTS", 4),
-        fields_json=_server_fields_json(),
+        fields_json=_read_request_fields(),
     )
 
 
-def _server_fields_json() -> str:
+def _read_request_fields() -> str:
     text = os.environ.get("FRAMESIFT_SERVER_FIELDS", "").strip() or "{}"
     try:
         fields = json.loads(text)

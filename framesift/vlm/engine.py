@@ -38,7 +38,7 @@ class Engine:
 
     def generate(self, job: Job) -> Generator[Output, None, None]:
         """Yield the job's outputs. Closing the generator stops the network at its next layer."""
-        outputs: queue.SimpleQueue[Output | None] = queue.SimpleQueue()
+        outputs: queue.SimpleQueue[Output | None] = queue.SimpleQueue()  # None marks the end
         stop = threading.Event()
 
         def work() -> None:
@@ -57,8 +57,7 @@ class Engine:
         worker = threading.Thread(target=work, name="framesift-vlm")
         worker.start()
         try:
-            while output := _next_output(outputs):
-                yield output
+            yield from iter(lambda: _next_output(outputs), None)
         finally:
             stop.set()
             worker.join()
@@ -97,6 +96,7 @@ class Engine:
         return [features[key] for key in job.frame_keys]
 
     def _generate_tokens(self, job: Job, features: list[bytes], emit: Emit) -> None:
+        """Decode greedily, with the frames' features in place of their pixels."""
         device = self._network.device
         inputs: dict[str, Any] = {}
         for name, array in job.inputs.items():

@@ -50,12 +50,13 @@ def unpack(features: bytes, device: torch.device) -> torch.Tensor:
 
 
 def join_features(features: Sequence[bytes], device: torch.device) -> Any:
+    """Unpack frames' features into the form that the network takes in place of pixels."""
     return as_encoder_output([unpack(frame, device) for frame in features])
 
 
 def as_encoder_output(frames: Sequence[torch.Tensor]) -> Any:
     """Return what the vision encoder would have returned for these frames together."""
-    levels: list[Any] = list(zip(*frames, strict=True))
+    levels: list[Any] = list(zip(*frames, strict=True))  # from (frame, level) to (level, frame)
     output, *deeper = levels
     if deeper:
         return BaseModelOutputWithDeepstackFeatures(pooler_output=output, deepstack_features=deeper)

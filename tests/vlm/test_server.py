@@ -40,7 +40,7 @@ def server(monkeypatch):
         monkeypatch.delenv("FRAMESIFT_MODEL", raising=False)
         yield server
         server.shutdown()
-    catalog._served.cache_clear()  # a port may be used again
+    catalog._server_model.cache_clear()  # a port may be used again
 
 
 def failure(*requests):

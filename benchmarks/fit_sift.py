@@ -2,7 +2,7 @@
 
     python -m benchmarks.fit_sift --clips CLIPS --images IMAGES
 
-It prints the two lines for framesift/analysis/evidence.py. The videos are made in memory at the
+It prints the two lines for framesift/analysis.events.evidence.py. The videos are made in memory at the
 scan's size, a fifth of them at 12 fps and a tenth with inserts of up to 0.8 s.
 """
 
@@ -14,9 +14,9 @@ from pathlib import Path
 
 import numpy as np
 
-from framesift.analysis.evidence import Clues
+from framesift.analysis.events.evidence import Clues
+from framesift.analysis.events.transients import TransientFinder
 from framesift.analysis.thumbnails import make_thumbnails
-from framesift.analysis.transients import TransientFinder
 from framesift.synflash import KINDS, Library
 from framesift.synflash.hiding import composite
 from framesift.synflash.scenes import FPS, LONGEST_SCENE_FRAMES, Scene

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from framesift import Video, select
-from framesift.analysis import transients
-from framesift.selectors import Sift, coverage
+from framesift.analysis.events import transients
+from framesift.selectors import Sift
+from framesift.selectors.sift import coverage
 
 from .barcode import AWKWARD, EXPECTED, PLAYABLE
 from .clips import pan, texture, video_of
@@ -117,10 +118,10 @@ def test_no_flash_is_lost_between_windows(monkeypatch):
 
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("backbone", [None, "hsv"])
-def test_no_gap_is_longer_than_three_spacings(seed, backbone):
+def test_no_gap_is_longer_than_three_spacings_once_every_thing_is_seen(seed, backbone):
     random = np.random.default_rng(seed)
     still = [texture(0, (64, 48))] * int(random.integers(200, 400))
-    busy = [f for shot in range(30) for f in pan(shot, 6, size=(64, 48), pixels_per_frame=4)]
+    busy = [f for shot in range(30) for f in pan(shot % 2, 6, size=(64, 48), pixels_per_frame=4)]
     video = video_of(with_flashes(still + busy if seed % 2 else busy + still, [190]))
     for k in 8, 13, 90:
         picks = select(video, k=k, sampler=Sift(backbone=backbone))

@@ -1,7 +1,9 @@
-"""What is worked out from a video, each thing once: its scan and its features."""
+"""What is worked out from a video, each thing once: its scan, its outline and its features."""
 
-from .evidence import Box, Transient
+from .boxes import Box
+from .events.detection import Detection
+from .outline import Outline
 from .scan import Scan
 from .video import Video
 
-__all__ = ["Box", "Scan", "Transient", "Video"]
+__all__ = ["Box", "Detection", "Outline", "Scan", "Video"]

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from ..video import Pixels, Size, Sketch
 
+Floats = NDArray[np.float32]
 Stack = TypeVar("Stack", bound=NDArray[Any])
 
 DETAIL_GAIN = 4  # brings detail to about the range of a colour

@@ -24,6 +24,7 @@ from ..video import (
     fit_area,
 )
 from .features import FeatureStore
+from .outline import Outline, make_outline
 from .scan import Scan, scan
 from .transitions import score_transitions
 
@@ -54,9 +55,17 @@ class Video:
         self.header = self.source.header
         self.embedder = embedder or Embedder()
         self._scan: Scan | None = None
+        self._outline: Outline | None = None
         self._stores: dict[str, FeatureStore] = {}
         self._last_query: dict[str, tuple[str, Features]] = {}
         self._locks: dict[str, threading.Lock] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave out the locks, and what a file can give again: a copy travels light."""
+        state = {**vars(self), "_locks": {}}
+        if isinstance(self.source, VideoFile):
+            state.update(_scan=None, _outline=None, _stores={})
+        return state
 
     def __repr__(self) -> str:
         return f"Video({self.name!r})"
@@ -71,6 +80,13 @@ class Video:
         with self._turn("Scanning"):
             self._scan = self._scan or scan(self.source)
             return self._scan
+
+    def outline(self) -> Outline:
+        """Return the shots and events that the scan shows."""
+        scanned = self.scan()
+        with self._turn("Outlining"):
+            self._outline = self._outline or make_outline(scanned, self.timeline)
+            return self._outline
 
     def features(self, backbone: str, indices: ArrayLike | None = None) -> Features:
         """Return a unit vector for each of these frames, or for all. None is embedded twice."""

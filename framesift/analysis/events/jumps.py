@@ -3,21 +3,18 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import cast
+from typing import NamedTuple, cast
 
 import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
-from ..backbones import unit_length
-from ..video import Pixels
-from .thumbnails import halve, tall
-
-Floats = NDArray[np.float32]
+from ...backbones import unit_length
+from ...video import Pixels
+from ..thumbnails import Floats, halve, tall
 
 TILE_PIXELS = 4
-LONGEST_SECONDS = 1.0  # anything longer is left to the picks that cover the video
+LONGEST_SECONDS = 1.0  # anything longer is found in the samples, after the scan
 MOMENT_SECONDS = 1 / 8  # spans the repeated frames of a video whose rate was raised
 USUAL_MOMENTS = 9
 SUSPECTS_PER_SECOND = 1.5
@@ -26,6 +23,7 @@ NEARBY_SHARE = 0.7  # how far a moving thing in the next tile explains a jump in
 PEAKINESS = 4  # the power that lets a few sure tiles outweigh many doubtful ones
 FAINTEST_SURPRISE = 0.5
 STRIKING_SURPRISE, QUOTAS_OF_STRIKING = 3.0, 4  # so that decoys cannot crowd an insert out
+KEPT_SURPRISE, KEPT_PER_SECOND = 3.0, 2  # the jumps that may begin or end something longer
 FLICKER = 24.0  # a tile whose usual jump in colour is this counts half
 CUT_RATIO, CUT_AREA = 3, 0.25
 
@@ -43,6 +41,23 @@ class Suspect:
     surprise: float
     tiles: Floats  # the surprise of each tile
     steadiness: Floats  # of each tile, from 0 where it always flickers to 1
+
+
+@dataclass(frozen=True, eq=False)
+class Jump:
+    """A sudden change into `frame`, with each tile's surprise at what arrived and at what left."""
+
+    frame: int
+    arrived: Floats
+    left: Floats
+
+
+class Surprises(NamedTuple):
+    """For each step between frames and each tile. Surprise is raised to the power PEAKINESS."""
+
+    arrived: Floats
+    left: Floats
+    steadiness: Floats
 
 
 def measure_jumps(thumbnails: Pixels) -> Floats:
@@ -69,16 +84,33 @@ def measure_jumps(thumbnails: Pixels) -> Floats:
     return np.stack([beyond(later, earlier), beyond(earlier, later)], axis=1)
 
 
-def find_suspects(jumps: Floats, starts: range, rate: float) -> Iterator[Suspect]:
-    """Yield the most surprising pairs of jumps whose first is among the steps `starts`."""
+def measure_surprises(jumps: Floats, rate: float) -> Surprises:
+    """Set each of `measure_jumps`'s jumps against the motion around it."""
     moment = max(1, round(rate * MOMENT_SECONDS))
-    longest = max(2, round(rate * LONGEST_SECONDS))
     usual = _usual((jumps[:, 0] + jumps[:, 1]) / 2, moment)
     steadiness = 1 / (1 + (usual[..., 0] / FLICKER) ** 2)
     arrived = _surprise(jumps[:, 0], usual, steadiness, moment)
     # Leaving is arriving, backwards.
     left = _surprise(jumps[::-1, 1], usual[::-1], steadiness[::-1], moment)[::-1]
+    return Surprises(arrived, left, steadiness)
 
+
+def strongest_jumps(surprises: Surprises, steps: range, rate: float, offset: int) -> list[Jump]:
+    """Return the few of these steps that surprise most, in order. Step 0 leaves frame `offset`."""
+    arrived, left = (maps[steps.start : steps.stop] for maps in surprises[:2])
+    totals = np.maximum(np.einsum("tij->t", arrived), np.einsum("tij->t", left))
+    quota = math.ceil(KEPT_PER_SECOND * len(steps) / rate)
+    return [
+        Jump(offset + steps[place] + 1, arrived[place].copy(), left[place].copy())
+        for place in np.sort(np.argsort(-totals, kind="stable")[:quota])
+        if totals[place] >= KEPT_SURPRISE**PEAKINESS
+    ]
+
+
+def find_suspects(surprises: Surprises, starts: range, rate: float) -> Iterator[Suspect]:
+    """Yield the most surprising pairs of jumps whose first is among the steps `starts`."""
+    arrived, left, steadiness = surprises
+    longest = max(2, round(rate * LONGEST_SECONDS))
     scores = _pair_scores(arrived, left, starts, longest)
     scores /= 1 + np.arange(longest + 1) / rate / 2  # of two pairings, the shorter is likelier
 

@@ -9,11 +9,12 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ..video import Pixels
-from .jumps import AROUND, MOMENT_SECONDS, NOISE, TILE_PIXELS, Floats, Suspect
-from .thumbnails import are_blank
-
-Box = tuple[float, float, float, float]  # left, top, right, bottom, as shares of the picture
+from ...video import Pixels
+from ..boxes import area, bounding_box
+from ..contrast import contrast_maps
+from ..thumbnails import Floats, are_blank
+from .detection import Detection
+from .jumps import AROUND, MOMENT_SECONDS, NOISE, TILE_PIXELS, Suspect
 
 HALF_COLOUR_HALF_DETAIL = np.array([[1 / 6, 1 / 6, 1 / 6, 1 / 2]], np.float32)
 MOST_SURPRISE = 14  # any cut in a still picture reaches this, so more says nothing
@@ -38,21 +39,11 @@ WEIGHTS = Clues(surprise=3.2, undoing=3.7, lone=-1.6, motion=0.9, familiar=-3.3,
 BIAS = -10.5
 
 
-@dataclass(frozen=True)
-class Transient:
-    """Something that came and went. `best` is the frame that shows it most fully."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Transient(Detection):
+    """A detection of up to a second, with the clues that its evidence came from."""
 
-    first: int
-    last: int
-    best: int
-    box: Box
     clues: Clues
-    is_blank: bool
-
-    @property
-    def evidence(self) -> float:
-        """The log-odds that it is an insert."""
-        return BIAS + sum(weight * clue for weight, clue in zip(WEIGHTS, self.clues, strict=True))
 
 
 class Examiner:
@@ -101,10 +92,18 @@ class Examiner:
         if clues.share > LARGE_SHARE and not is_blank:
             first, last, best, is_blank = self._follow(first, last, outside, drift, steady + where)
             region = np.maximum(self._novelty([best], outside)[0] - drift / 2, 0) * steady**2
-        box = _bounding_box(region)
-        is_blank &= (box[2] - box[0]) * (box[3] - box[1]) > BLANK_AREA
-        first, last, best = (self._offset + index for index in (first, last, best))
-        return Transient(first, last, best, box, clues, is_blank)
+        box = bounding_box(region >= region.max() / 4)
+        is_blank &= area(box) > BLANK_AREA
+        return Transient(
+            first=self._offset + first,
+            last=self._offset + last,
+            best=self._offset + best,
+            box=box,
+            evidence=BIAS + float(np.dot(WEIGHTS, clues)),
+            contrast=contrast_maps(self._frames[best : best + 1])[0],
+            is_blank=is_blank,
+            clues=clues,
+        )
 
     def _follow(
         self, first: int, last: int, outside: tuple[int, int], drift: Floats, weights: Floats
@@ -178,9 +177,3 @@ def _summing_to_one(weights: Floats) -> Floats:
 
 def _per_pixel(tiles: NDArray[Any]) -> Floats:
     return tiles.astype(np.float32).repeat(TILE_PIXELS, axis=0).repeat(TILE_PIXELS, axis=1)
-
-
-def _bounding_box(strength: Floats) -> Box:
-    left, top, width, height = cv2.boundingRect((strength >= strength.max() / 4).astype(np.uint8))
-    rows, columns = strength.shape
-    return left / columns, top / rows, (left + width) / columns, (top + height) / rows

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from ..backbones import Features
-from ..video import Indices, Seconds
+from ...backbones import Features
+from ...video import Indices, Seconds
 
 Costs = NDArray[np.float64]
 

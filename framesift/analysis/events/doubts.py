@@ -1,0 +1,104 @@
+"""Reasons to doubt a detection that lie outside it, in the seconds around it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...backbones import unit_length
+from ...video import Pixels, Timeline
+from ..boxes import box_slices
+from ..contrast import content, distances
+from ..likeness import NOISE_LEVEL, NOTICED_PIXELS, box_difference
+from ..samples import SAMPLES_PER_SECOND, Samples
+from .detection import Detection, frames_in
+from .jumps import Jump
+
+CONTEXT_SECONDS = 20  # on each side
+OWN_FRAMES = 2  # jumps this near to a detection are the steps of its wipe or fade
+SAME_SHAPE = 0.6  # the cosine of a jump with a box
+HARMLESS_LOCAL_JUMPS, HARMLESS_CUTS = 0.5, 6
+FROZEN_MOTION = 0.3  # a camera's noise makes more
+FROZEN_REACH = round(1.5 * SAMPLES_PER_SECOND)
+UNRETURNED_SHARE = 0.7  # of the change, which stays where nothing has returned
+UNRETURNED_DOUBT = 4.5
+FAMILIAR_DOUBT = 8  # in log-odds, for an exact repeat
+
+
+def blank_if_nothing_new(found: Detection, samples: Samples) -> Detection:
+    """Count a dip to black or a flash of light as blank, even if a logo or a caption stays."""
+    if found.is_blank or found.is_local:
+        return found
+    start, stop = np.searchsorted(samples.frames, [found.first, found.last + 1])
+    sides = samples.maps([start - 1, stop])
+    shown = content(found.contrast[None])
+    is_new = (distances(found.contrast[None], sides) > NOISE_LEVEL + shown // 2) & (
+        shown > content(sides)
+    )
+    return replace(found, is_blank=bool(is_new.all(axis=0).sum() < NOTICED_PIXELS))
+
+
+def doubt_recurring(
+    detections: Sequence[Detection], jumps: Sequence[Jump], timeline: Timeline, weight: float
+) -> list[Detection]:
+    """Doubt what appears where things keep appearing: captions, a mouth, one quick cut of many.
+
+    Fourteen other jumps in a subtitle's box cost it `weight` x ln(15 / 1.5), or 2.3 x `weight`.
+    """
+    if not jumps:
+        return list(detections)
+    frames = np.array([jump.frame for jump in jumps])
+    times = timeline.times[frames]
+    tiles = np.sqrt([np.maximum(jump.arrived, jump.left) for jump in jumps])
+    shapes = unit_length(tiles.reshape(len(jumps), -1)).reshape(tiles.shape)
+    doubted = []
+    for found in detections:
+        context = timeline.times[[found.first, found.last]] + [-CONTEXT_SECONDS, CONTEXT_SECONDS]
+        near = slice(*np.searchsorted(times, context))
+        rows, columns = box_slices(found.box, shapes.shape[1:])
+        inside = shapes[near, rows, columns]
+        cosines = inside.sum(axis=(1, 2)) / math.sqrt(math.prod(inside.shape[1:]))
+        is_before = frames[near] < found.first - OWN_FRAMES
+        is_after = frames[near] > found.last + 1 + OWN_FRAMES
+        others = np.count_nonzero((cosines > SAME_SHAPE) & (is_before | is_after))
+        harmless = HARMLESS_LOCAL_JUMPS if found.is_local else HARMLESS_CUTS
+        doubt = weight * max(0, math.log((1 + others) / (1 + harmless)))
+        doubted.append(replace(found, evidence=found.evidence - doubt))
+    return doubted
+
+
+def doubt_unreturned(found: Detection, samples: Samples, miniatures: Pixels) -> Detection:
+    """Doubt a step on the way from a frozen picture to another: an animation, a page that loads."""
+    start, stop = np.searchsorted(samples.frames, [found.first, found.last + 1])
+    earlier = np.arange(max(start - FROZEN_REACH, 1), start)
+    frozen = earlier[samples.motion[earlier - 1] <= FROZEN_MOTION]
+    if not len(frozen) or stop == len(samples):
+        return found
+    rows, columns = box_slices(found.box, miniatures.shape[1:])
+    frames = [samples.frames[frozen[-1]], found.best, found.last + 1, samples.frames[stop]]
+    before, *others = miniatures[frames, rows, columns].astype(np.float32)
+    during, *after = (np.abs(other - before).mean() for other in others)
+    unreturned = min(float(min(after) / (during + 1)) / UNRETURNED_SHARE, 1)
+    return replace(found, evidence=found.evidence - UNRETURNED_DOUBT * unreturned**2)
+
+
+def doubt_familiar(detections: Sequence[Detection], samples: Samples) -> list[Detection]:
+    """Doubt what its box also shows at ordinary moments: a loop, a gesture, a change of light.
+
+    Clear events are no ordinary moments, or a picture that is flashed twice would excuse itself.
+    """
+    clear = [found for found in detections if found.is_clear]
+    ordinary = np.flatnonzero(~frames_in(clear, samples.frames[-1] + 1)[samples.frames])
+    reach = CONTEXT_SECONDS * SAMPLES_PER_SECOND
+    doubted = []
+    for found in detections:
+        start, stop = np.searchsorted(samples.frames, [found.first, found.last + 1])
+        ends = np.searchsorted(ordinary, [start - reach, start - 1, stop + 1, stop + reach])
+        others = np.append(ordinary[ends[0] : ends[1]], ordinary[ends[2] : ends[3]])
+        doubt = 0.0
+        if len(others) and not found.is_blank:
+            least = box_difference(found.contrast, samples.maps(others), found.box).min()
+            doubt = FAMILIAR_DOUBT * (1 - float(least)) ** 2
+        doubted.append(replace(found, evidence=found.evidence - doubt))
+    return doubted

@@ -2,7 +2,7 @@
 
     python -m benchmarks.fit_sift --clips CLIPS --images IMAGES
 
-It prints the two lines for framesift/analysis.events.evidence.py. The videos are made in memory at the
+It prints two lines for framesift/analysis/events/evidence.py. The videos are made in memory at the
 scan's size, a fifth of them at 12 fps and a tenth with inserts of up to 0.8 s.
 """
 

@@ -17,10 +17,10 @@ from framesift import Video, select
 from framesift.selectors import LFS, Uniform
 from framesift.selectors.checkpoint import Checkpoint
 from framesift.training.captioner import Captioner
-from framesift.training.examples import find_sources
+from framesift.training.examples import find_captioned_videos
 from framesift.training.frozen import keeping_embedder
 from framesift.training.settings import Settings
-from framesift.training.trainer import CHECKPOINT_NAME, FEATURES_NAME, first_network
+from framesift.training.trainer import CHECKPOINT_NAME, FEATURES_NAME, initial_network
 
 BUDGETS = (4, 8)
 
@@ -29,7 +29,9 @@ def untrained(trained, path):
     """Return the sampler with the weights that this checkpoint's training started from."""
     recorded = trained.training["settings"]
     settings = Settings(**{each.name: recorded[each.name] for each in fields(Settings)})
-    replace(trained, weights=first_network(settings, trained.design.features).weights()).save(path)
+    replace(trained, weights=initial_network(settings, trained.design.features).weights()).save(
+        path
+    )
     return LFS(backbone=settings.backbone, checkpoint=path)
 
 
@@ -60,7 +62,10 @@ def main():
             "untrained": untrained(trained, Path(folder, CHECKPOINT_NAME)),
             "uniform": Uniform(),
         }
-        rows = [losses(s, samplers, captioner, embedder) for s in find_sources(arguments.videos)]
+        rows = [
+            losses(s, samplers, captioner, embedder)
+            for s in find_captioned_videos(arguments.videos)
+        ]
     arguments.out.write_text(json.dumps(rows) + "\n")
 
 

@@ -5,7 +5,7 @@ import os
 from .errors import InputError
 
 
-def whole_setting(variable: str, default: int, *, minimum: int = 1) -> int:
+def int_setting(variable: str, default: int, *, minimum: int = 1) -> int:
     """Return a whole number from the environment.
 
     Args:

@@ -11,7 +11,7 @@ ASSETS = PACKAGE / "assets" if (PACKAGE / "assets").is_dir() else PACKAGE.parent
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def atomic_write(path: Path) -> Iterator[Path]:
     """Give a hidden path to write to, which takes the place of `path` if all goes well."""
     partial = path.with_name(f".{os.getpid()}.{path.name}")
     try:

@@ -15,7 +15,7 @@ from .errors import InputError
 from .video import fit_area
 
 MAX_PIXELS = 640 * 360  # 220 tokens a frame for Qwen3-VL, where 1080p would cost 2,040
-LEAST_PIXELS = 64 * 64
+MIN_PIXELS = 64 * 64
 
 Style = Literal["transformers", "openai"]
 

@@ -4,7 +4,7 @@ import numpy as np
 from PIL import ImageColor
 
 from framesift import Video
-from framesift.backbones import Embedder, unit_length
+from framesift.backbones import Embedder, normalize
 
 from .clips import pan
 
@@ -15,8 +15,8 @@ def embed_colours(network, inputs):
         return steps[25:-24, None] - 40
     if isinstance(inputs, list):
         colours = np.array([ImageColor.getrgb(text) for text in inputs], float)
-        return unit_length(np.tile(colours, 256))
-    return unit_length(
+        return normalize(np.tile(colours, 256))
+    return normalize(
         inputs[:, :: inputs.shape[1] // 16, :: inputs.shape[2] // 16].reshape(len(inputs), -1) + 1.0
     )
 

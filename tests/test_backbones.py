@@ -11,7 +11,7 @@ from transformers import CLIPConfig, CLIPImageProcessor, CLIPModel, CLIPProcesso
 
 from framesift import BACKBONES, ModelError, Video
 from framesift.analysis.features import FeatureStore
-from framesift.backbones import Embedder, embed, input_size, loaders, networks, unit_length
+from framesift.backbones import Embedder, embed, input_size, loaders, networks, normalize
 from framesift.progress import reporting_to
 
 from .barcode import AWKWARD, EXPECTED
@@ -24,7 +24,7 @@ def counting_embedder(sizes, before=lambda: None):
     def fake(backbone, frames):
         before()
         sizes.append(len(frames))
-        return unit_length(frames.mean(axis=(1, 2)) + 1)
+        return normalize(frames.mean(axis=(1, 2)) + 1)
 
     return Embedder(fake, batch_bytes=10 * 128 * 128 * 3)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from framesift.backbones import unit_length
+from framesift.backbones import normalize
 from framesift.backbones.encoder import Encoder
 from framesift.cli import main
 from framesift.evaluation import (
@@ -41,7 +41,7 @@ def data(tmp_path):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_distortion_is_equation_10(seed):
-    features = unit_length(np.random.default_rng(seed).normal(size=(30, 6)))
+    features = normalize(np.random.default_rng(seed).normal(size=(30, 6)))
     expected = np.mean([min(1 - c @ features[k] for k in (2, 9, 20)) for c in features])
     assert distortion(features, [2, 9, 20]) == pytest.approx(expected, abs=1e-6)
     assert distortion(features, range(30)) == pytest.approx(0, abs=1e-6)

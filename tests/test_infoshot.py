@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from framesift import Video, select
-from framesift.backbones import Embedder, best_likeness, unit_length
+from framesift.backbones import Embedder, max_similarity, normalize
 from framesift.selectors import InfoShot, infoshot
 
 from .barcode import AWKWARD, EXPECTED
@@ -13,7 +13,7 @@ from .barcode import AWKWARD, EXPECTED
 def drifting_shots(seed, lengths):
     random = np.random.default_rng(seed)
     shots = [random.normal(size=12) + random.normal(0, 0.1, (n, 12)).cumsum(0) for n in lengths]
-    return unit_length(np.concatenate(shots))
+    return normalize(np.concatenate(shots))
 
 
 def video_with(features):
@@ -133,9 +133,9 @@ def test_a_budget_that_grows_with_the_length_takes_linear_work(monkeypatch):
 
         def counting(features, indices):
             counts.append(len(features) * len(indices))
-            return best_likeness(features, indices)
+            return max_similarity(features, indices)
 
-        monkeypatch.setattr(infoshot, "best_likeness", counting)
+        monkeypatch.setattr(infoshot, "max_similarity", counting)
         InfoShot().choose(video_with(drifting_shots(0, [length])), length * 9 // 10)
         return sum(counts)
 

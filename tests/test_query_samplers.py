@@ -4,7 +4,7 @@ import pytest
 from framesift import Video, select
 from framesift.backbones import Embedder
 from framesift.selectors import AKS, Sift
-from framesift.selectors.scores import candidate_frames, rescale, spread
+from framesift.selectors.scores import candidate_frames, inverse_cdf_sample, rescale
 from framesift.video import Timeline
 
 from .clips import pan, texture
@@ -76,7 +76,7 @@ def test_candidates_come_once_a_second_or_twice_the_budget(seconds, k, expected)
     ],
 )
 def test_spread(weights, count, expected):
-    assert sorted(spread(np.array(weights, float), count)) == expected
+    assert sorted(inverse_cdf_sample(np.array(weights, float), count)) == expected
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -85,7 +85,7 @@ def test_any_budget_is_spent_whole_on_any_scores(seed):
     scores = rescale(rng.random(rng.integers(1, 80)) ** rng.choice([0, 1, 30]))
     for k in range(1, len(scores) + 1):
         peaks = [place for place, _ in AKS(threshold=rng.random()).peaks(scores, k)]
-        for places in peaks, spread(scores**3, k):
+        for places in peaks, inverse_cdf_sample(scores**3, k):
             assert len(places) == len(set(places) & set(range(len(scores)))) == k
 
 

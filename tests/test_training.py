@@ -16,9 +16,9 @@ from framesift.selectors.checkpoint import Checkpoint
 from framesift.selectors.tsnet import importance
 from framesift.training import captioner as captioner_module
 from framesift.training.captioner import Captioner
-from framesift.training.examples import find_sources
+from framesift.training.examples import find_captioned_videos
 from framesift.training.settings import Settings
-from framesift.training.trainer import first_network, train
+from framesift.training.trainer import initial_network, train
 from framesift.video import Timeline, write_h264
 
 from .clips import texture
@@ -74,7 +74,7 @@ def model(tmp_path_factory):
 
 def run(videos, model, out, settings=QUICK):
     captioner = Captioner(model, out / "features", max_pixels=64 * 64)
-    epochs = list(train(find_sources(videos), captioner, settings, out))
+    epochs = list(train(find_captioned_videos(videos), captioner, settings, out))
     return captioner, epochs, Checkpoint.open(out / "lfs.safetensors")
 
 
@@ -91,7 +91,7 @@ def test_training_raises_what_the_captions_describe_and_leaves_the_captioner(
     videos, model, tmp_path
 ):
     captioner, epochs, trained = run(videos, model, tmp_path, replace(QUICK, epochs=3))
-    before = replace(trained, weights=first_network(QUICK, trained.design.features).weights())
+    before = replace(trained, weights=initial_network(QUICK, trained.design.features).weights())
     assert rank_of_the_stretch(trained) > max(0.9, rank_of_the_stretch(before) + 0.2)
     assert epochs[-1].validation_loss < epochs[0].validation_loss
 
@@ -122,7 +122,7 @@ def test_a_video_that_has_changed_but_not_in_size_is_another_video(videos, tmp_p
     keys = []
     for padding in b"\0", b"\1":
         (tmp_path / "0.mp4").write_bytes((videos / "0.mp4").read_bytes() + padding)
-        keys.append(find_sources(tmp_path)[0].key)
+        keys.append(find_captioned_videos(tmp_path)[0].key)
     assert keys[0] != keys[1]
 
 
@@ -169,7 +169,7 @@ def test_a_caption_is_found_in_any_letter_case_and_under_the_whole_name(videos, 
     for video, text in captions.items():
         shutil.copy(videos / "0.mp4", tmp_path / video)
         (tmp_path / text).write_text(text)
-    assert {source.name: source.caption for source in find_sources(tmp_path)} == captions
+    assert {source.name: source.caption for source in find_captioned_videos(tmp_path)} == captions
 
 
 def test_a_bad_video_is_named_before_any_model_loads(videos, tmp_path, capsys):

@@ -224,7 +224,7 @@ def test_even_frames_are_distinct_however_uneven_the_times(seed):
     random = np.random.default_rng(seed)
     edges = np.append(0, random.exponential(size=random.integers(1, 40)).cumsum() ** 3)
     timeline, count = Timeline(edges[:-1], edges[-1]), int(random.integers(1, 50))
-    frames = timeline.evenly(count).tolist()
+    frames = timeline.uniform_indices(count).tolist()
     assert frames == sorted(set(frames) & set(range(len(timeline))))
     assert len(frames) == min(count, len(timeline))
 

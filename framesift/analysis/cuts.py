@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from ..video import Indices, Pixels, Timeline, usual_interval
+from ..video import Indices, Pixels, Timeline, median_interval
 from .likeness import Mask, colour_vectors
 from .scan import Scan
 from .thumbnails import Floats
@@ -63,7 +63,7 @@ class Cuts(NamedTuple):
 
 def find_cuts(scan: Scan, miniatures: Miniatures, timeline: Timeline, flashing: Mask) -> Cuts:
     """Find the changes that stand out from those around them. A flash may hide one, but is none."""
-    rate = 1 / max(usual_interval(timeline.times), 1e-3)
+    rate = 1 / max(median_interval(timeline.times), 1e-3)
     frames = _sudden_frames(miniatures.change, max(2, round(CONTEXT_SECONDS * rate)))
     steady = np.flatnonzero(~flashing)
     frames = frames[~flashing[frames] & (np.searchsorted(steady, frames) > 0)]

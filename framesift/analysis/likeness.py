@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..backbones import unit_length
+from ..backbones import normalize
 from ..video import Indices, Pixels
 from .boxes import Box, box_slices, is_local
 from .contrast import content, distances, unit_vectors
@@ -56,7 +56,7 @@ class Looks:
 
 def colour_vectors(histograms: NDArray[Any]) -> Floats:
     """Return unit vectors whose dot product is the overlap of two colour histograms."""
-    return unit_length(np.sqrt(histograms, dtype=np.float32))
+    return normalize(np.sqrt(histograms, dtype=np.float32))
 
 
 # Each of these compares `these` with `those` row by row. Either may be one frame for all the rows.

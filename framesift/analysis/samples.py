@@ -103,7 +103,7 @@ class Samples:
         It is high on a speaker, leaves or running captions, and low on a slide or an empty road.
         """
         steps = np.asarray(places) // (USUAL_STEP_SECONDS * SAMPLES_PER_SECOND)
-        return self._usual.take(steps, axis=0)
+        return np.asarray(self._usual[steps])
 
     def _measure_usual_change(self) -> Pixels:
         second = SAMPLES_PER_SECOND

@@ -36,7 +36,7 @@ class Scan:
 def scan(source: Source) -> Scan:
     """Decode and scale frames in one thread while measuring them in this one."""
     size = sketch_size(source.header.size)
-    frames = ((frame.sketch(size), frame.clock_seconds) for frame in source.frames())
+    frames = ((frame.sketch(size), frame.pts_seconds) for frame in source.frames())
     finder = TransientFinder()
     miniatures, histograms, blank, done = [], [], [], 0
     clock, maps, mapped = [], [], []

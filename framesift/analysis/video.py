@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
-from ..backbones import HSV, TRANSNET, Embedder, Features, unit_length
+from ..backbones import HSV, TRANSNET, Embedder, Features, normalize
 from ..errors import InputError
 from ..progress import holding, report
 from ..video import (
@@ -92,7 +92,7 @@ class Video:
         """Return a unit vector for each of these frames, or for all. None is embedded twice."""
         if backbone == HSV:
             histograms = self.scan().histograms
-            return unit_length(histograms if indices is None else histograms[np.asarray(indices)])
+            return normalize(histograms if indices is None else histograms[np.asarray(indices)])
         store = self.feature_store(backbone)
         wanted = np.arange(len(self.timeline)) if indices is None else np.asarray(indices, np.intp)
         if not store.known[wanted].all():

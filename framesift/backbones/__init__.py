@@ -9,11 +9,11 @@ from .catalogue import (
     TRANSNET_WINDOW,
     Backbone,
     may_read_text,
-    model_of,
+    weights_source,
 )
 from .embedder import Embedder, embed, input_size, warm_up
 from .hsv import hsv_histograms
-from .vectors import Features, best_likeness, unit_length
+from .vectors import Features, max_similarity, normalize
 
 __all__ = [
     "BACKBONES",
@@ -25,12 +25,12 @@ __all__ = [
     "Backbone",
     "Embedder",
     "Features",
-    "best_likeness",
     "embed",
     "hsv_histograms",
     "input_size",
+    "max_similarity",
     "may_read_text",
-    "model_of",
-    "unit_length",
+    "normalize",
     "warm_up",
+    "weights_source",
 ]

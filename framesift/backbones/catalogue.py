@@ -52,7 +52,7 @@ def weights_setting(network: str) -> str:
     return f"FRAMESIFT_{network.upper()}_WEIGHTS"
 
 
-def model_of(network: str) -> str | None:
+def weights_source(network: str) -> str | None:
     """Return the model, folder or file that a name stands for. The histogram has none."""
     if network == HSV:
         return None

@@ -9,7 +9,7 @@ from torch import nn
 from ..devices import fast_dtype, find_device, turn_to_use
 from ..errors import InputError, ModelError
 from ..video import Pixels, Size
-from .vectors import Features, unit_length
+from .vectors import Features, normalize
 
 
 def place(model: nn.Module) -> nn.Module:
@@ -48,14 +48,14 @@ class Encoder:
                 vectors = vectors.float().cpu()
         except torch.OutOfMemoryError as error:
             raise ModelError(f"{self.name} ran out of memory; choose a smaller backbone") from error
-        return unit_length(vectors.numpy())
+        return normalize(vectors.numpy())
 
     @torch.inference_mode()
     def embed_texts(self, texts: list[str]) -> Features:
         """Return a unit vector for each text, or raise an InputError if it reads none."""
         if self.encode_texts is None:
             raise InputError(f"backbone must read text, as siglip does; {self.name!r} does not")
-        return unit_length(self.encode_texts(texts).float().cpu().numpy())
+        return normalize(self.encode_texts(texts).float().cpu().numpy())
 
     def _normalise(self, frames: torch.Tensor) -> torch.Tensor:
         """Map uint8 (frame, row, column, channel) to the network's input, on its device."""

@@ -6,7 +6,7 @@ from safetensors import SafetensorError
 
 from ..errors import InputError, ModelError
 from ..loading import LoadedOnce, turn_to_build
-from .catalogue import LONGCLIP, NETWORKS, TRANSNET, model_of, weights_setting
+from .catalogue import LONGCLIP, NETWORKS, TRANSNET, weights_setting, weights_source
 from .encoder import Encoder
 from .transnet import WEIGHTS_FILE, TransNet, load_transnet
 
@@ -36,7 +36,7 @@ def load_network(name: str) -> Encoder | TransNet:
 
 
 def _load(name: str) -> Encoder | TransNet:
-    model = model_of(name)
+    model = weights_source(name)
     if model is None:
         raise InputError(f"backbone {name!r} is not a network")
     try:

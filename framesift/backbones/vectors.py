@@ -10,7 +10,7 @@ Features = NDArray[np.float32]
 BLOCK_ROWS = 2048  # bounds the memory of what is worked out from the rows
 
 
-def unit_length(vectors: ArrayLike) -> Features:
+def normalize(vectors: ArrayLike) -> Features:
     """Scale each row to length one."""
     rows = np.array(vectors, np.float32)
     for start in range(0, len(rows), BLOCK_ROWS):
@@ -19,7 +19,7 @@ def unit_length(vectors: ArrayLike) -> Features:
     return rows
 
 
-def best_likeness(features: Features, indices: Sequence[int]) -> NDArray[np.float32]:
+def max_similarity(features: Features, indices: Sequence[int]) -> NDArray[np.float32]:
     """Return each row's cosine with the most similar of the rows at `indices`."""
     chosen = features[list(indices)].T
     blocks = (features[start : start + BLOCK_ROWS] for start in range(0, len(features), BLOCK_ROWS))

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from ..backbones import warm_up
 from ..errors import InputError
-from ..prompt import LEAST_PIXELS, MAX_PIXELS
+from ..prompt import MAX_PIXELS, MIN_PIXELS
 from ..selectors.checkpoint import CHECKPOINT_NAME
-from ..training.examples import find_sources
+from ..training.examples import find_captioned_videos
 from ..training.settings import Settings
 from .options import BACKBONE_HELP, Commands
 from .terminal import complain, say
@@ -64,10 +64,10 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     settings = Settings(**{each.name: getattr(arguments, each.name) for each in fields(Settings)})
-    if arguments.max_pixels < LEAST_PIXELS:
-        raise InputError(f"max-pixels must be {LEAST_PIXELS} or more, got {arguments.max_pixels}")
+    if arguments.max_pixels < MIN_PIXELS:
+        raise InputError(f"max-pixels must be {MIN_PIXELS} or more, got {arguments.max_pixels}")
     out = arguments.out
-    sources = find_sources(arguments.videos)
+    sources = find_captioned_videos(arguments.videos)
     bare = [source.path for source in sources if not source.caption]
     if bare:
         complain(

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ..backbones import Features, best_likeness
+from ..backbones import Features, max_similarity
 
 Interval = tuple[float, float]
 
@@ -13,7 +13,7 @@ TIME_TOLERANCE_SECONDS = 1e-4  # far below one frame, and above any rounding of 
 
 def distortion(features: Features, indices: Sequence[int]) -> float:
     """Eq. 10: the mean cosine distance from each frame to the pick that is most like it."""
-    return max(0.0, 1 - float(best_likeness(features, indices).mean(dtype=np.float64)))
+    return max(0.0, 1 - float(max_similarity(features, indices).mean(dtype=np.float64)))
 
 
 def events_hit(events: Iterable[Interval], times: Sequence[float]) -> list[bool]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..analysis import Video
 from ..backbones import HSV
-from ..files import replacing
+from ..files import atomic_write
 from ..video import VideoFile
 from .plans import backbone_identity
 
@@ -36,7 +36,7 @@ class DiskCache:
     def write(self, key: str) -> Iterator[Path]:
         """Give a path to write an entry to, which appears whole or not at all."""
         self._folder.mkdir(parents=True, exist_ok=True)
-        with replacing(self.file(key)) as partial:
+        with atomic_write(self.file(key)) as partial:
             yield partial
 
 

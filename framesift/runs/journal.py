@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..files import replacing
+from ..files import atomic_write
 from ..fingerprint import fingerprint
 from .processes import process_group
 
@@ -121,7 +121,7 @@ class Run:
         current = {record["key"]: record for record in records}
         others = [record for key, record in self.records().items() if key not in current]
         lines = [json.dumps(record) + "\n" for record in (*current.values(), *others)]
-        with replacing(self.folder / RESULTS_NAME) as partial:
+        with atomic_write(self.folder / RESULTS_NAME) as partial:
             partial.write_text("".join(lines), encoding="utf-8")
         for path in self._rank_files():
             path.unlink()
@@ -134,7 +134,7 @@ class Run:
             InputError: There is such a file, and it is not as this run left it.
         """
         self._check_is_ours(name)
-        with replacing(self.folder / name) as partial:
+        with atomic_write(self.folder / name) as partial:
             yield partial
             written = fingerprint(partial)
             if written not in self.reports:
@@ -158,7 +158,7 @@ class Run:
 
     def _save_plan(self) -> None:
         stored = {"version": FORMAT_VERSION, **self.plan, "reports": self.reports}
-        with replacing(self.folder / PLAN_NAME) as partial:
+        with atomic_write(self.folder / PLAN_NAME) as partial:
             partial.write_text(json.dumps(stored, indent=2) + "\n", encoding="utf-8")
 
     def _result_files(self) -> list[Path]:

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from ..backbones import model_of
+from ..backbones import weights_source
 from ..fingerprint import fingerprint
 from ..selectors import LFS, Sampler
 from .journal import Record
@@ -42,7 +42,7 @@ def selection_plan(samplers: Sequence[Sampler], budgets: Iterable[Any]) -> Recor
 
 def backbone_identity(backbone: str) -> str:
     """Return the `model_identity` of the weights that a backbone's name stands for."""
-    return model_identity(model_of(backbone) or backbone)
+    return model_identity(weights_source(backbone) or backbone)
 
 
 def model_identity(model: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ..analysis import Video
 from ..backbones import SIGLIP
 from .base import Choice, Curve, Pick, Sampler, option
-from .scores import RELEVANCE, candidate_frames, rescale, spread
+from .scores import RELEVANCE, candidate_frames, inverse_cdf_sample, rescale
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +33,7 @@ class Bolt(Sampler):
         # Some frame is always the most like the query, even if what it names is absent. So a
         # reason gives a rank, and claims no match.
         picks = []
-        for place in spread(rescale(relevance) ** self.power, k):
+        for place in inverse_cdf_sample(rescale(relevance) ** self.power, k):
             rank = 1 + int((relevance > relevance[place]).sum())
             reason = f"ranks {rank} of {len(frames)} in {RELEVANCE}"
             picks.append(Pick(int(frames[place]), reason, "relevant"))

@@ -10,7 +10,7 @@ import safetensors.numpy
 
 from ..backbones import Features
 from ..errors import ModelError
-from ..files import replacing
+from ..files import atomic_write
 
 FORMAT_VERSION = 1
 RECORD_KEY = "framesift_lfs"
@@ -63,7 +63,7 @@ class Checkpoint:
             "design": asdict(self.design),
             "training": self.training,
         }
-        with replacing(path) as partial:
+        with atomic_write(path) as partial:
             partial.write_bytes(
                 safetensors.numpy.save(self.weights, {RECORD_KEY: json.dumps(record)})
             )

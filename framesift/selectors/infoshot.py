@@ -14,7 +14,7 @@ from itertools import islice, pairwise
 import numpy as np
 
 from ..analysis import Video
-from ..backbones import HSV, Features, best_likeness
+from ..backbones import HSV, Features, max_similarity
 from ..errors import InputError
 from ..progress import report
 from ..video import Indices
@@ -126,7 +126,7 @@ class InfoShot(Sampler):
         timeline = video.timeline
         if self.analysis_fps is None:
             return np.arange(len(timeline))
-        return timeline.evenly(max(math.ceil(self.analysis_fps * timeline.duration), k))
+        return timeline.uniform_indices(max(math.ceil(self.analysis_fps * timeline.duration), k))
 
 
 def boundary_scores(features: Features, window: int) -> Scores:
@@ -204,7 +204,7 @@ def _farthest_first(
     latest = [index - start for index in picked]
     for _ in range(len(part) - len(picked)):
         if latest:
-            likeness = np.maximum(likeness, best_likeness(part, latest))
+            likeness = np.maximum(likeness, max_similarity(part, latest))
             likeness[latest] = np.inf
         farthest = int(likeness.argmin())
         yield float(likeness[farthest]), start + farthest

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ..analysis import Video
-from ..backbones import SIGLIP, model_of
+from ..backbones import SIGLIP, weights_source
 from ..errors import InputError
 from ..files import ASSETS
 from .base import Choice, Curve, Pick, Sampler
@@ -60,7 +60,7 @@ class LFS(Sampler):
         features = video.features(self.backbone, frames)
         if features.shape[1] != checkpoint.design.features:
             raise InputError(
-                f"{self.file.name} was trained on other weights than {model_of(self.backbone)}: "
+                f"{self.file.name} was trained on other weights than {weights_source(self.backbone)}: "  # noqa: E501
                 f"it takes {checkpoint.design.features} features, and they give {features.shape[1]}"
             )
         scores = importance(checkpoint, features)

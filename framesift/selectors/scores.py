@@ -16,7 +16,7 @@ RELEVANCE = "likeness to the query"
 
 def candidate_frames(timeline: Timeline, k: int, fps: float = CANDIDATE_FPS) -> Indices:
     """Return evenly spaced frames at this rate, raised on a short video to 2K of them."""
-    return timeline.evenly(max(math.ceil(fps * timeline.duration), 2 * k))
+    return timeline.uniform_indices(max(math.ceil(fps * timeline.duration), 2 * k))
 
 
 def rescale(scores: Scores) -> Scores:
@@ -25,7 +25,7 @@ def rescale(scores: Scores) -> Scores:
     return (scores - scores.min()) / spread if spread > 1e-9 else np.zeros_like(scores)
 
 
-def chance(log_odds: Scores) -> Scores:
+def sigmoid(log_odds: Scores) -> Scores:
     return np.asarray((1 + np.tanh(log_odds / 2)) / 2)
 
 
@@ -34,7 +34,7 @@ def top(scores: Scores, count: int) -> Indices:
     return np.argsort(-scores, kind="stable")[:count]
 
 
-def spread(weights: Scores, count: int) -> list[int]:
+def inverse_cdf_sample(weights: Scores, count: int) -> list[int]:
     """Return distinct places that cut the weights' running total into equal parts.
 
     A place that is hit twice gives way to the nearest free one. With no weight, all count alike.

@@ -7,7 +7,7 @@ import numpy as np
 from ..analysis import Video
 from ..backbones import TRANSNET
 from .base import Choice, Curve, Pick, Sampler
-from .scores import chance, top
+from .scores import sigmoid, top
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,5 +39,5 @@ class TransNet(Sampler):
             for index in top(odds, k).tolist()
         ]
         starts = np.flatnonzero(in_transition[:-1] & ~in_transition[1:]) + 1
-        curve = Curve("chance of a transition", np.arange(len(odds)), chance(odds))
+        curve = Curve("chance of a transition", np.arange(len(odds)), sigmoid(odds))
         return Choice(picks, curve, [0, *starts.tolist()])

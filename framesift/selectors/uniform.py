@@ -19,5 +19,5 @@ class Uniform(Sampler):
     source = "The usual baseline"
 
     def choose(self, video: Video, k: int) -> Choice:
-        frames = video.timeline.evenly(k).tolist()
+        frames = video.timeline.uniform_indices(k).tolist()
         return Choice([Pick(index, "evenly spaced", "even") for index in frames])

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..files import replacing
+from ..files import atomic_write
 
 Row = dict[str, Any]
 
@@ -56,7 +56,7 @@ class DataFile:
             self._content += b"\n"
         self._content += json.dumps(row).encode() + b"\n"
         self._rows[row["video"]] = row
-        with replacing(self._path) as partial:
+        with atomic_write(self._path) as partial:
             partial.write_bytes(self._content)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from ..analysis import Video
 from ..backbones import Features
 from ..errors import InputError
-from ..files import replacing
+from ..files import atomic_write
 from ..fingerprint import fingerprint
 from ..runs.features import cached_features
 from ..selection import select
@@ -46,7 +46,7 @@ class TrainingExample:
     caption_model: str | None = None  # set if a model wrote the caption here
 
 
-def find_sources(folder: Path) -> list[CaptionedVideo]:
+def find_captioned_videos(folder: Path) -> list[CaptionedVideo]:
     """List the videos in and below a folder, with their captions.
 
     Raises:
@@ -108,7 +108,7 @@ def prepare(
             raise InputError(f"{answer.model} wrote no caption for {source.name}; give it one")
         record = {"video": source.name, "caption": answer.text, "written_by_model": answer.model}
         captions.mkdir(exist_ok=True)
-        with replacing(file) as partial:
+        with atomic_write(file) as partial:
             partial.write_text(json.dumps(record) + "\n", encoding="utf-8")
     record = json.loads(file.read_bytes())
     return TrainingExample(

@@ -12,9 +12,9 @@ from statistics import fmean
 
 import torch
 
-from ..backbones import model_of
+from ..backbones import weights_source
 from ..errors import InputError
-from ..files import replacing
+from ..files import atomic_write
 from ..progress import report
 from ..runs import Record, locked
 from ..runs.journal import check_same_plan
@@ -53,7 +53,7 @@ def train(
     """Train TSNet against a frozen captioner. A rerun resumes, to the same weights.
 
     Args:
-        videos: From `find_sources`.
+        videos: From `find_captioned_videos`.
         captioner: The model whose caption loss is lowered.
         settings: The backbone, TSNet's design and the optimiser's settings.
         out: It gets the state after each step, and the checkpoint after each epoch.
@@ -80,7 +80,7 @@ def train(
             ),
         }
         features = examples[0].embeddings.shape[1]
-        trainer = Trainer(first_network(settings, features), captioner, settings, state, out)
+        trainer = Trainer(initial_network(settings, features), captioner, settings, state, out)
 
         yield from (Epoch(**epoch) for epoch in state["epochs"])
         for number in range(len(state["epochs"]), settings.epochs + 1):
@@ -145,7 +145,7 @@ class Trainer:
     def save_state(self) -> None:
         self._state["network"] = self._network.state_dict()
         self._state["optimiser"] = self._optimiser.state_dict()
-        with replacing(self._out / STATE_NAME) as partial:
+        with atomic_write(self._out / STATE_NAME) as partial:
             torch.save(self._state, partial)
 
     def _step(self, example: TrainingExample, progress: float) -> float:
@@ -163,7 +163,7 @@ class Trainer:
         return logits
 
 
-def first_network(settings: Settings, features: int) -> TSNet:
+def initial_network(settings: Settings, features: int) -> TSNet:
     """Return TSNet as training starts it, for embeddings of this length."""
     shared = {name: v for name, v in asdict(settings).items() if name in Design.__annotations__}
     with torch.random.fork_rng(devices=[]):
@@ -175,7 +175,7 @@ def _plan(videos: Sequence[CaptionedVideo], captioner: Captioner, settings: Sett
     """Return what decides the weights, as the checkpoint records it."""
     return {
         **asdict(settings),
-        "backbone_weights": model_of(settings.backbone),
+        "backbone_weights": weights_source(settings.backbone),
         "captioner": captioner.name,
         "max_pixels": captioner.max_pixels,
         "videos": hashlib.sha256(" ".join(video.key for video in videos).encode()).hexdigest(),

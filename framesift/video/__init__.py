@@ -7,7 +7,7 @@ from .memory import FramesInMemory
 from .pixels import Pixels, Size, fit_area
 from .sketch import Sketch
 from .source import Frame, Header, Source
-from .timeline import Indices, Seconds, Timeline, usual_interval
+from .timeline import Indices, Seconds, Timeline, median_interval
 from .writer import write_h264
 
 __all__ = [
@@ -27,7 +27,7 @@ __all__ = [
     "VideoFile",
     "find_videos",
     "fit_area",
-    "usual_interval",
+    "median_interval",
     "why_no_videos",
     "write_h264",
 ]

@@ -14,7 +14,7 @@ from ..errors import VideoError
 from .decoder import Decoder, Packet, decoder_options
 from .folders import PICTURE_SUFFIXES, WHAT_IT_TAKES
 from .limits import Limits
-from .timeline import USUAL_INTERVAL_SECONDS
+from .timeline import DEFAULT_INTERVAL_SECONDS
 
 # Formats that hold their own pictures. Playlists (concat, hls, dash) name other files or
 # addresses, and nothing but leaving them off this list stops FFmpeg from following them.
@@ -98,7 +98,7 @@ def stated_seconds(container: InputContainer) -> float | None:
 
 def nominal_interval(stream: VideoStream) -> float:
     """Return the seconds between frames at the rate that the file claims."""
-    return float(1 / stream.guessed_rate) if stream.guessed_rate else USUAL_INTERVAL_SECONDS
+    return float(1 / stream.guessed_rate) if stream.guessed_rate else DEFAULT_INTERVAL_SECONDS
 
 
 def _open_container(path: Path, name: str, limits: Limits, *, may_decode: bool) -> InputContainer:

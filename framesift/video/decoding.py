@@ -16,7 +16,7 @@ from .container import format_name, is_broadcast, nominal_interval, packets, sta
 from .decoder import THREADS, Decoder, Packet
 from .geometry import Geometry, GeometryTracker
 from .index import FrameIndex, SeekTable
-from .timeline import MOST_REORDERED_FRAMES, Timeline, display_times, usual_interval
+from .timeline import MOST_REORDERED_FRAMES, Timeline, display_times, median_interval
 
 MOST_PENDING_PACKETS = THREADS + MOST_REORDERED_FRAMES  # that a decoder has yet to give back
 # FFmpeg makes up their timestamps by counting, and after a seek it gives them to the wrong frames.
@@ -87,7 +87,7 @@ class DecodeLog:
         """Say whether a packet went in that is due after every frame that came out."""
         shown = np.array(self.clock[-MOST_PENDING_PACKETS:])
         # The second field of an interlaced frame is half an interval later, and is no new frame.
-        last_shown = shown.max(initial=-np.inf) + 0.75 * usual_interval(shown)
+        last_shown = shown.max(initial=-np.inf) + 0.75 * median_interval(shown)
         return any(due > last_shown for due in self.packets.latest_clock)
 
     def to_index(self, container: InputContainer) -> FrameIndex:
@@ -102,7 +102,7 @@ class DecodeLog:
         )
         duration = times[-1] + self.last_frame_seconds
         stated = stated_seconds(container) or 0
-        if self.last_frame_seconds > 2 * usual_interval(times) and stated > times[-1]:
+        if self.last_frame_seconds > 2 * median_interval(times) and stated > times[-1]:
             duration = min(duration, stated)  # among B-frames, it may get another frame's pause
         damaged = sorted({float(times[min(index, len(times) - 1)]) for index in self.damaged})
         return Timeline(times, round(float(duration), 6), tuple(damaged))

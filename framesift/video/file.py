@@ -91,7 +91,7 @@ class VideoFile:
                 if number not in wanted_set:
                     report("Counting frames", number, wanted[-1])
                     continue
-                if frame.clock_seconds != index.clock[number]:
+                if frame.pts_seconds != index.clock[number]:
                     break
                 yield frame
                 if number == wanted[-1]:

@@ -17,7 +17,7 @@ class SeekTable:
 
 @dataclass(frozen=True, eq=False)
 class FrameIndex:
-    """Each frame's true time and its `clock_seconds`, with a table if the file allows seeking."""
+    """Each frame's true time and its `pts_seconds`, with a table if the file allows seeking."""
 
     timeline: Timeline
     clock: list[float]

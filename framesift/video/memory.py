@@ -13,14 +13,14 @@ from ..errors import InputError
 from .pixels import Pixels, Size, size_of
 from .sketch import Sketch, shrink
 from .source import Frame, Header
-from .timeline import Timeline, usual_interval
+from .timeline import Timeline, median_interval
 from .transparency import on_backdrop
 
 
 @dataclass(frozen=True, slots=True)
 class _ArrayFrame:
     array: Pixels
-    clock_seconds: float
+    pts_seconds: float
 
     @property
     def size(self) -> Size:
@@ -62,7 +62,7 @@ class FramesInMemory:
             raise InputError("times must be finite seconds that increase from frame to frame")
         self._frames = frames
         clock = (clock - clock[0]).round(6)
-        self.timeline = Timeline(clock, round(float(clock[-1]) + usual_interval(clock), 6))
+        self.timeline = Timeline(clock, round(float(clock[-1]) + median_interval(clock), 6))
         self.header = Header(self._frame(0).size, self.timeline.duration, len(frames))
 
     def frames(self) -> Generator[Frame]:

@@ -45,11 +45,11 @@ class Renderer:
         self._scaler = VideoReformatter()
         self._rgba_scaler = VideoReformatter()
 
-    def wrap(self, raw: av.VideoFrame, geometry: Geometry, clock_seconds: float) -> "DecodedFrame":
+    def wrap(self, raw: av.VideoFrame, geometry: Geometry, pts_seconds: float) -> "DecodedFrame":
         """Make a `Frame` of what a decoder gave. No pixel is touched until one is asked for."""
         if raw.colorspace == MATRIX_UNSPECIFIED:
             raw.colorspace = _assumed_matrix(raw)
-        return DecodedFrame(self._cropper.apply(raw), geometry, clock_seconds, self)
+        return DecodedFrame(self._cropper.apply(raw), geometry, pts_seconds, self)
 
     def pixels(self, frame: av.VideoFrame, orientation: Orientation, size: Size) -> Pixels:
         opaque = self._opaque(frame)
@@ -116,7 +116,7 @@ class DecodedFrame:
 
     raw: av.VideoFrame
     geometry: Geometry
-    clock_seconds: float
+    pts_seconds: float
     renderer: Renderer
 
     @property

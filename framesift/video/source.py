@@ -37,7 +37,7 @@ class Frame(Protocol):
         """Its size as a player shows it."""
 
     @property
-    def clock_seconds(self) -> float:
+    def pts_seconds(self) -> float:
         """Its raw timestamp: good for estimating a frame rate. True times are in `Timeline`."""
 
     def pixels(self, size: Size | None = None) -> Pixels:

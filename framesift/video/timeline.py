@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 Seconds = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
-USUAL_INTERVAL_SECONDS = 1 / 25  # FFmpeg's assumption too, where a file gives no clue
+DEFAULT_INTERVAL_SECONDS = 1 / 25  # FFmpeg's assumption too, where a file gives no clue
 MOST_REORDERED_FRAMES = 17  # H.264 and HEVC hold back at most 16 frames
 LONGEST_BROADCAST_GAP_SECONDS = 600  # a longer one is a new clock, not a pause
 
@@ -41,7 +41,7 @@ class Timeline:
         nudged = np.asarray(seconds) + 1e-9  # 0.1 * 3 must find the frame at 0.3
         return np.asarray(np.searchsorted(self.times[1:], nudged, side="right"))
 
-    def evenly(self, count: int) -> Indices:
+    def uniform_indices(self, count: int) -> Indices:
         """Return min(count, frames) distinct frames, at the centres of equal spans of time."""
         count = min(count, len(self))
         order = np.arange(count)
@@ -53,10 +53,10 @@ class Timeline:
         return np.minimum(passed_over, len(self) - count) + order
 
 
-def usual_interval(clock: Seconds) -> float:
+def median_interval(clock: Seconds) -> float:
     """Return the median time between frames, from timestamps in any order."""
     steps = np.diff(np.unique(clock))
-    return float(np.median(steps)) if len(steps) else USUAL_INTERVAL_SECONDS
+    return float(np.median(steps)) if len(steps) else DEFAULT_INTERVAL_SECONDS
 
 
 def display_times(clock: Seconds, *, is_broadcast: bool, is_shuffled: bool = False) -> Seconds:
@@ -71,7 +71,7 @@ def display_times(clock: Seconds, *, is_broadcast: bool, is_shuffled: bool = Fal
         is_shuffled: Whether B-frames are known to have each other's timestamps, as in AVI, where
             they come as 1, 4, 3, 5, 2. A small step back is then no restart, even in a broadcast.
     """
-    interval = usual_interval(clock)
+    interval = median_interval(clock)
     steps = np.diff(clock)
     if is_broadcast and not is_shuffled:
         restarts = steps < 0

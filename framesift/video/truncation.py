@@ -12,7 +12,7 @@ from av.video.stream import VideoStream
 
 from .container import format_name, stated_seconds
 from .decoding import DecodeLog
-from .timeline import usual_interval
+from .timeline import median_interval
 
 LENGTH_TOLERANCE_SECONDS = 0.5
 ZERO_TAIL_BYTES = 1024
@@ -48,7 +48,7 @@ def _ends_badly(log: DecodeLog) -> bool:
 
 def _ends_early(container: InputContainer, log: DecodeLog, indexed_seconds: float = 0) -> bool:
     end_seconds = max(log.packets.data_end_seconds, indexed_seconds)
-    tolerance = max(LENGTH_TOLERANCE_SECONDS, 2 * usual_interval(np.array(log.clock)))
+    tolerance = max(LENGTH_TOLERANCE_SECONDS, 2 * median_interval(np.array(log.clock)))
     return end_seconds < (stated_seconds(container) or 0) - tolerance
 
 

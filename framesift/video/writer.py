@@ -13,12 +13,12 @@ from av.video.frame import PictureType
 from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc, VideoReformatter
 from av.video.stream import VideoStream
 
-from ..files import replacing
+from ..files import atomic_write
 from ..progress import report
 from .picture import DecodedFrame
 from .pixels import Pixels, Size
 from .source import Frame
-from .timeline import Timeline, usual_interval
+from .timeline import Timeline, median_interval
 
 TICKS_PER_SECOND = 120_000  # a whole number of ticks a frame at 24, 25, 29.97, 30 and 60 fps
 TICK = Fraction(1, TICKS_PER_SECOND)
@@ -49,7 +49,7 @@ def write_h264(
     edges = _edges_in_ticks(timeline)
     durations = {start: end - start for start, end in pairwise(edges)}
     with (
-        replacing(Path(path).absolute()) as partial,
+        atomic_write(Path(path).absolute()) as partial,
         av.open(str(partial), "w", format="mp4", options={"movflags": "faststart"}) as container,
     ):
         stream = _add_stream(container, timeline, size, {"preset": preset, "crf": str(crf)})
@@ -92,7 +92,7 @@ def _add_stream(
     container: OutputContainer, timeline: Timeline, size: Size, options: dict[str, str]
 ) -> VideoStream:
     """Add an H.264 stream that is tagged as BT.709, so that no player has to guess."""
-    rate = Fraction(1 / usual_interval(timeline.times)).limit_denominator(1001)
+    rate = Fraction(1 / median_interval(timeline.times)).limit_denominator(1001)
     stream = container.add_stream("libx264", rate=max(rate, Fraction(1)), options=options)
     stream.width, stream.height = (side + side % 2 for side in size)
     stream.pix_fmt = "yuv420p"

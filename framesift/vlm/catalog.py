@@ -5,10 +5,10 @@ import json
 import os
 from typing import TYPE_CHECKING
 
-from ..environment import whole_setting
+from ..environment import int_setting
 from ..errors import InputError
 from ..loading import LoadedOnce, turn_to_build
-from ..prompt import LEAST_PIXELS, MAX_PIXELS
+from ..prompt import MAX_PIXELS, MIN_PIXELS
 
 if TYPE_CHECKING:
     from .client import Server
@@ -34,10 +34,10 @@ def default_model_name() -> str:
         InputError: A setting of the chat server is wrong.
         ModelError: The chat server does not answer, or has not exactly one model.
     """
-    return named_model() or default_local_model_name()
+    return configured_model_name() or default_local_model_name()
 
 
-def named_model() -> str | None:
+def configured_model_name() -> str | None:
     """Return the default model if the operator's settings decide it. This imports no torch."""
     name = os.environ.get("FRAMESIFT_MODEL")
     if name:
@@ -83,7 +83,7 @@ def load_model(name: str | os.PathLike[str] | None = None) -> "LocalModel | Serv
 
 def _load(name: str) -> "LocalModel":
     max_pixels = _max_pixels()
-    cache_megabytes = whole_setting("FRAMESIFT_VISION_CACHE_MB", 1024, minimum=0)
+    cache_megabytes = int_setting("FRAMESIFT_VISION_CACHE_MB", 1024, minimum=0)
 
     with turn_to_build():
         from .checkpoint import load_checkpoint
@@ -121,8 +121,8 @@ def _read_server_settings() -> "Server | None":
     return Server(
         url,
         key,
-        timeout_seconds=whole_setting("FRAMESIFT_SERVER_TIMEOUT", 300),
-        requests_at_once=whole_setting("FRAMESIFT_SERVER_REQUESTS", 4),
+        timeout_seconds=int_setting("FRAMESIFT_SERVER_TIMEOUT", 300),
+        requests_at_once=int_setting("FRAMESIFT_SERVER_REQUESTS", 4),
         fields_json=_read_request_fields(),
     )
 
@@ -144,7 +144,7 @@ def _read_request_fields() -> str:
 
 
 def _max_pixels() -> int:
-    return whole_setting("FRAMESIFT_MAX_PIXELS", MAX_PIXELS, minimum=LEAST_PIXELS)
+    return int_setting("FRAMESIFT_MAX_PIXELS", MAX_PIXELS, minimum=MIN_PIXELS)
 
 
 @functools.cache  # loading the default takes memory, which must not change the default

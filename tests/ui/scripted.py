@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from framesift import Answer, ModelError
-from framesift.backbones import HSV, Embedder, unit_length
+from framesift.backbones import HSV, Embedder, normalize
 from framesift.ui import Runtime
 from framesift.vlm import Progress
 
@@ -72,7 +72,7 @@ class ScriptedRuntime(Runtime):
             raise ModelError(self.failure)
         if isinstance(frames, list):
             self.queries += frames
-            return unit_length(np.array([[len(text), 9, 1] for text in frames], np.float32))
+            return normalize(np.array([[len(text), 9, 1] for text in frames], np.float32))
         time.sleep(0.4 if self.is_slow else 0)
         self.frames_embedded += len(frames)
-        return unit_length(frames.mean(axis=(1, 2)) + 1)
+        return normalize(frames.mean(axis=(1, 2)) + 1)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...backbones import unit_length
+from ...backbones import normalize
 from ...video import Pixels, Timeline
 from ..boxes import box_slices
 from ..contrast import content, distances
@@ -51,7 +51,7 @@ def doubt_recurring(
     frames = np.array([jump.frame for jump in jumps])
     times = timeline.times[frames]
     tiles = np.sqrt([np.maximum(jump.arrived, jump.left) for jump in jumps])
-    shapes = unit_length(tiles.reshape(len(jumps), -1)).reshape(tiles.shape)
+    shapes = normalize(tiles.reshape(len(jumps), -1)).reshape(tiles.shape)
     doubted = []
     for found in detections:
         context = timeline.times[[found.first, found.last]] + [-CONTEXT_SECONDS, CONTEXT_SECONDS]

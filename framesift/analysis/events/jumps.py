@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ...backbones import unit_length
+from ...backbones import normalize
 from ...video import Pixels
 from ..thumbnails import Floats, halve, tall
 
@@ -132,7 +132,7 @@ def _pair_scores(arrived: Floats, left: Floats, starts: range, longest: int) -> 
 
     A cut shares all of any jump, so the score is discounted unless the two have the same shape.
     """
-    shapes = [unit_length(np.sqrt(maps).reshape(len(maps), -1)) for maps in (arrived, left)]
+    shapes = [normalize(np.sqrt(maps).reshape(len(maps), -1)) for maps in (arrived, left)]
     scores = np.zeros((len(arrived), longest + 1), np.float32)
     for length in range(1, min(longest + 1, len(arrived) - starts.start)):
         steps = slice(starts.start, min(starts.stop, len(arrived) - length))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ...backbones import unit_length
+from ...backbones import normalize
 from ...video import Timeline
 from ..boxes import bounding_box, box_slices, is_local
 from ..samples import Samples
@@ -33,8 +33,8 @@ def find_overlays(
     times = timeline.times[[jump.frame for jump in jumps]]
     arrived = np.array([jump.arrived.ravel() for jump in jumps])
     left = np.array([jump.left.ravel() for jump in jumps])
-    arrived_shapes = unit_length(np.sqrt(arrived))
-    left_shapes = unit_length(np.sqrt(left))
+    arrived_shapes = normalize(np.sqrt(arrived))
+    left_shapes = normalize(np.sqrt(left))
     starts = np.searchsorted(times, times + SHORTEST_OVERLAY_SECONDS)
     stops = np.searchsorted(times, times + LONGEST_OVERLAY_SECONDS)
     for number, later in enumerate(map(slice, starts, stops)):

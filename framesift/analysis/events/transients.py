@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ...video import Pixels, Timeline, usual_interval
+from ...video import Pixels, Timeline, median_interval
 from .detection import FAINT_EVIDENCE
 from .evidence import Examiner, Transient
 from .jumps import (
@@ -62,7 +62,7 @@ class TransientFinder:
         ]
 
     def _rate(self) -> float:
-        return float(np.clip(1 / usual_interval(np.array(self._clock)), *RATES))
+        return float(np.clip(1 / median_interval(np.array(self._clock)), *RATES))
 
     def _search(self, stop: int, rate: float) -> None:
         frames, jumps = np.concatenate(self._batches), np.concatenate(self._jumps)

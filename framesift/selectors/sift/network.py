@@ -37,7 +37,7 @@ def read_with(backbone: str, video: Video, k: int) -> Reading:
     checked = [number for number, event in enumerate(events) if not event.is_blank][:k]
     triples = np.array([(e.best, e.first - 1, e.last + 1) for e in (events[n] for n in checked)])
     triples = triples.clip(0, len(video.timeline) - 1).astype(np.intp)
-    candidates = video.timeline.evenly(EMBEDDED_PER_PICK // 2 * k)
+    candidates = video.timeline.uniform_indices(EMBEDDED_PER_PICK // 2 * k)
     embedded = np.union1d(candidates, triples)
     features = video.features(backbone, embedded)
 
@@ -56,7 +56,7 @@ def read_with(backbone: str, video: Video, k: int) -> Reading:
 
 def relevance_curve(backbone: str, query: str, video: Video, frames: Indices, k: int) -> Curve:
     """Compare a few even frames with the query. Each of `frames` takes after its likest probe."""
-    probes = video.timeline.evenly(probes_for(k))
+    probes = video.timeline.uniform_indices(probes_for(k))
     after = np.searchsorted(probes, frames)
     beside = np.stack([after - 1, after]).clip(0, len(probes) - 1)
     vectors = video.outline().miniatures.vectors

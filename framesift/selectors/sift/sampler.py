@@ -10,7 +10,7 @@ import numpy as np
 from ...analysis import Detection, Video
 from ...backbones import HSV, SIGLIP
 from ..base import Choice, Curve, Pick, Sampler, option
-from ..scores import chance, rescale, spread
+from ..scores import inverse_cdf_sample, rescale, sigmoid
 from .coverage import Candidates, Taken, cover
 from .network import (
     EMBEDDED_PER_PICK,
@@ -81,7 +81,7 @@ class Sift(Sampler):
         curve = _event_curve(reading.events, len(video.timeline))
 
         if self.query is not None:
-            frames = video.timeline.evenly(_candidates_for(k))
+            frames = video.timeline.uniform_indices(_candidates_for(k))
             curve = relevance_curve(self.backbone or SIGLIP, self.query, video, frames, k)
             picks = self._follow_query(picks, curve, video, k if fill else len(picks))
         if fill and len(picks) < k and doubtful_share:
@@ -96,7 +96,7 @@ class Sift(Sampler):
         kept = [pick for pick in picks if pick.event]
         weights = rescale(curve.values) ** QUERY_POWER * ~outline.is_atypical[curve.indices]
         is_free = ~np.isin(curve.indices, [pick.index for pick in kept])
-        places = spread(weights[is_free], round(self.query_share * (k - len(kept))))
+        places = inverse_cdf_sample(weights[is_free], round(self.query_share * (k - len(kept))))
         drawn = curve.indices[is_free][places]
         kept += [Pick(index, "drawn by the query", "relevant") for index in drawn.tolist()]
 
@@ -112,7 +112,7 @@ def _candidates_for(picks: int) -> int:
 
 def _read(video: Video, k: int) -> Reading:
     outline = video.outline()
-    candidates = video.timeline.evenly(_candidates_for(k))
+    candidates = video.timeline.uniform_indices(_candidates_for(k))
     return Reading(outline.events, candidates, outline.miniatures.vectors)
 
 
@@ -147,4 +147,4 @@ def _event_curve(events: Sequence[Detection], frames: int) -> Curve:
     odds = np.full(frames, -np.inf)
     for event in reversed(events):  # so that the likeliest is written last
         odds[event.first : event.last + 1] = event.evidence
-    return Curve("chance of an event", np.arange(frames), chance(odds))
+    return Curve("chance of an event", np.arange(frames), sigmoid(odds))

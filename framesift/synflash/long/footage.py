@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import InputError
-from ...video import Frame, Pixels, Size, VideoFile, usual_interval
+from ...video import Frame, Pixels, Size, VideoFile, median_interval
 from ..library import Library
 
 SURVEY_SECONDS = 30  # of a clip's start: the rest is never decoded
@@ -89,7 +89,7 @@ def longest_shot(clip: VideoFile) -> Shot | None:
     clock, pictures = [], []
     with closing(clip.frames()) as frames:
         for frame in frames:
-            clock.append(frame.clock_seconds)
+            clock.append(frame.pts_seconds)
             pictures.append(frame.pixels(THUMBNAIL_SIZE))
             if clock[-1] - clock[0] >= SURVEY_SECONDS:
                 break
@@ -102,7 +102,7 @@ def longest_shot(clip: VideoFile) -> Shot | None:
     edge = int(EDGE_SHARE * len(longest))
     kept = range(longest.start + edge, longest.stop - edge)
     motion = _subject_motion(thumbnails[kept.start : kept.stop])
-    return Shot(clip, kept, 1 / usual_interval(np.array(clock)), motion)
+    return Shot(clip, kept, 1 / median_interval(np.array(clock)), motion)
 
 
 def split_at_cuts(thumbnails: Pixels) -> list[range]:

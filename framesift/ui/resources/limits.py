@@ -9,7 +9,7 @@ from typing import Self
 from PIL import Image
 
 from ... import video
-from ...environment import whole_setting
+from ...environment import int_setting
 from ...errors import InputError
 
 MB = 2**20
@@ -40,7 +40,7 @@ class ServerLimits:
         """Read the operator's settings. Raises an InputError if one is not a whole number."""
 
         def given(name: str) -> int:
-            return whole_setting(f"FRAMESIFT_LIMIT_{name.upper()}", getattr(cls, name))
+            return int_setting(f"FRAMESIFT_LIMIT_{name.upper()}", getattr(cls, name))
 
         return cls(**{field.name: given(field.name) for field in fields(cls)})
 

@@ -12,7 +12,7 @@ from gradio.utils import is_zero_gpu_space
 from ...backbones import HSV, Embedder, input_size
 from ...loading import turn_to_build
 from ...vlm import Model, default_model_name, load_model
-from ...vlm.catalog import named_model
+from ...vlm.catalog import configured_model_name
 from ..resources.jobs import announce
 from ..resources.limits import require_listed
 from ..resources.rates import RateEstimator
@@ -121,7 +121,7 @@ class Runtime:
     def _choose_model(self) -> None:
         if self.model_names:
             return
-        name = named_model()  # outside the turn, so that no load waits for a chat server
+        name = configured_model_name()  # outside the turn, so that no load waits for a chat server
         if not name:
             with turn_to_build():  # choosing imports torch
                 name = default_model_name()

@@ -73,6 +73,6 @@ def _browser_suffix(video: Video) -> str | None:
     if suffix is None or header.pixel_format not in BROWSER_PIXEL_FORMATS or header.seconds is None:
         return None
     with closing(video.source.frames()) as frames:
-        first_seconds = next(frames).clock_seconds
+        first_seconds = next(frames).pts_seconds
     # A player keeps the file's own clock, so any start but 0 would put every seek out.
     return suffix if abs(first_seconds) < 1e-3 else None

@@ -24,8 +24,8 @@ from framesift.devices import fast_dtype, find_device
 from framesift.evaluation.report import markdown_table
 from framesift.vlm import CAPTION_PROMPTS, Request, load_model
 from framesift.vlm.local import LocalModel
-from tests.vlm.helpers import noise
-from tests.vlm.tiny import build_config, build_processor
+from harness.footage import noise
+from harness.tiny_models import build_config, build_processor
 
 BACKBONE_SECONDS = 3
 TEXT_KEYS = ("hidden_size", "intermediate_size", "num_hidden_layers", "num_attention_heads")

@@ -16,10 +16,10 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import Page, sync_playwright
 
-from benchmarks.serving import running_app, stopwatch
 from framesift.ui.resources.bundled import EXAMPLES
 from framesift.video import Timeline, VideoFile, write_h264
-from tests.ui.browsing import DESKTOP, launch_chromium, open_example, set_k, settle
+from harness.browsing import DESKTOP, launch_chromium, open_example, set_k, settle
+from harness.serving import running_app, stopwatch
 
 UPLOAD_SIZE, UPLOAD_SECONDS, UPLOAD_FPS = (854, 480), 30, 30
 UPLOADS = 3

@@ -19,9 +19,9 @@ import av
 import scenedetect
 
 import framesift
-from benchmarks.footage import encode, repeat
 from framesift.evaluation.report import markdown_table
 from framesift.video.decoder import THREADS
+from harness.footage import encode, repeat
 
 SIZES = {"480p": (640, 480), "1080p": (1920, 1080)}
 EXAMPLE = Path(__file__).parent.parent / "assets" / "examples" / "montage.mp4"

@@ -19,8 +19,6 @@ from pathlib import Path
 from unittest import mock
 
 import framesift
-from benchmarks.footage import encode, repeat
-from benchmarks.serving import running_app, stopwatch
 from framesift import SAMPLERS, Video
 from framesift.backbones import Embedder, embed
 from framesift.evaluation.report import markdown_table
@@ -29,8 +27,10 @@ from framesift.synflash import hide
 from framesift.ui.resources.bundled import PICTURES
 from framesift.ui.session.state import WARM_UP_DELAY_SECONDS
 from framesift.vlm import load_model
-from tests.ui.visiting import Tab
-from tests.vlm.chat_server import ChatServer
+from harness.chat_server import ChatServer
+from harness.footage import encode, repeat
+from harness.serving import running_app, stopwatch
+from harness.visiting import Tab
 
 SIZE, LOOP_SECONDS = (640, 360), 20
 LONGEST_WITH_NETWORK_SECONDS = 60

@@ -1,13 +1,10 @@
 import json
 import re
 import shutil
-from pathlib import Path
 
-from benchmarks.results import PAGE, RESULTS, with_tables
-
-from .barcode import AWKWARD
-
-ROOT = Path(__file__).parent.parent
+from tests.support.barcode import AWKWARD
+from tests.support.paths import ROOT
+from tools.results import PAGE, RESULTS, with_tables
 
 
 def examples(page):

@@ -22,9 +22,8 @@ from framesift.loading import LoadedOnce
 from framesift.progress import reporting_to
 from framesift.vlm import checkpoint
 from framesift.vlm.local import LocalModel
-
-from .vlm.helpers import answers_to, request_for
-from .vlm.tiny import save_tiny_model
+from harness.tiny_models import save_tiny_model
+from tests.support.asking import answers_to, request_for
 
 PATIENCE_SECONDS = 120  # a limit for a loaded machine, never a measure of speed
 COMMIT = "a" * 40

@@ -1,12 +1,11 @@
 """The versions that an installation may get."""
 
 import re
-from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
 
-ROOT = Path(__file__).parent.parent
+from tests.support.paths import ROOT
 
 
 def allows(package, version):

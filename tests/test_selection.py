@@ -5,7 +5,6 @@ import json
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -13,11 +12,10 @@ from PIL import Image
 from framesift import Selection, Video, export, select
 from framesift.selection import Budget
 from framesift.selectors import InfoShot
-
-from .barcode import AWKWARD, EXPECTED, read_number
+from tests.support.barcode import AWKWARD, EXPECTED, read_number
+from tests.support.paths import STORED
 
 CLIP = AWKWARD / "h264_open_gop.mp4"  # 90 frames, 3.6 s
-STORED = Path(__file__).parent / "stored"
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,4 @@
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import pytest
 
@@ -12,10 +11,10 @@ from framesift.evaluation.judging import events_in, grade_of, verdict_of
 from framesift.selection import Budget
 from framesift.selectors import Choice, Pick, Sampler, Sift, Uniform
 from framesift.vlm.client import Server
-
-from ..barcode import EXPECTED
-from ..vlm.tiny import save_tiny_model
-from .scripted import CHOICE, Scripted, judge, witness, write_data
+from harness.tiny_models import save_tiny_model
+from tests.support.barcode import EXPECTED
+from tests.support.paths import STORED
+from tests.support.scripted_models import CHOICE, Scripted, judge, witness, write_data
 
 OPEN = [
     {"question": "What flashes?", "answer": "cat"},
@@ -263,7 +262,7 @@ def test_the_command_takes_a_real_model_and_judge(tmp_path, capsys):
 
 
 def test_answers_stored_in_format_1_open():
-    records = Run.open(Path(__file__).parent.parent / "stored" / "run-1-answers").records().values()
+    records = Run.open(STORED / "run-1-answers").records().values()
     scores = Scores.of(records, "sift", "K=2")
     rates = scores.accuracy("what"), scores.caption_accuracy(), scores.caption_f1()
     assert [rate.value for rate in rates] == pytest.approx([1, 1, 0.8])

@@ -5,17 +5,14 @@ import shutil
 import socket
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from framesift.cli import evaluating, main, selecting
 from framesift.evaluation import Run
 from framesift.runs import processes
-
-from .scripted import CHOICE, NAMES, Scripted, untimed, witness, write_data
-
-ROOT = Path(__file__).parent.parent.parent
+from tests.support.paths import ROOT
+from tests.support.scripted_models import CHOICE, NAMES, Scripted, untimed, witness, write_data
 
 
 def launch(commands, **environment):

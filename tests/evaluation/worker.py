@@ -6,8 +6,7 @@ import signal
 import sys
 
 from framesift.cli import evaluating, main
-
-from .scripted import Scripted, witness
+from tests.support.scripted_models import Scripted, witness
 
 
 def reply(request):

@@ -9,11 +9,10 @@ import pytest
 from framesift import select
 from framesift.cli import evaluating, main, selecting
 from framesift.evaluation import Run
+from tests.support.barcode import AWKWARD
+from tests.support.paths import STORED
+from tests.support.scripted_models import CHOICE, Scripted, write_data
 
-from ..barcode import AWKWARD
-from ..evaluation.scripted import CHOICE, Scripted, write_data
-
-STORED = Path(__file__).parents[1] / "stored"
 QUICK = "-k", 2, "--sampler", "uniform"  # frames 22 and 67
 
 

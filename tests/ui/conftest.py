@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from framesift.ui import launch
-from tests.ui.browsing import DESKTOP, PATIENCE_MS, launch_chromium
+from harness.browsing import DESKTOP, PATIENCE_MS, launch_chromium
 from tests.ui.scripted import ScriptedRuntime
 
 

@@ -3,7 +3,6 @@
 import re
 import shutil
 import time
-from pathlib import Path
 
 import httpx
 import pytest
@@ -13,11 +12,12 @@ from gradio_client.exceptions import AppError
 
 import framesift
 from framesift.ui.resources import storage
-from tests.barcode import AWKWARD
-from tests.ui.visiting import Tab
+from harness.visiting import Tab
+from tests.support.barcode import AWKWARD
+from tests.support.paths import ROOT
 
 CLIP = AWKWARD / "h264_bframes.mp4"
-MANUAL = Path(__file__).parents[2] / "docs" / "page.md"
+MANUAL = ROOT / "docs" / "page.md"
 
 
 @pytest.fixture

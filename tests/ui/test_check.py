@@ -11,7 +11,7 @@ from framesift.cli import checking, main
 from framesift.errors import FramesiftError
 from framesift.ui import Runtime, launch
 from framesift.ui.resources.bundled import EXAMPLES
-from tests.ui.visiting import Tab
+from harness.visiting import Tab
 
 
 @pytest.fixture

@@ -28,9 +28,9 @@ from framesift.ui.resources.pool import DISK_FULL, OverCapacityError
 from framesift.ui.session import store, thumbnails
 from framesift.ui.session.actions import perform
 from framesift.ui.session.store import SessionStore
-from tests.barcode import AWKWARD
-from tests.ui.browsing import PATIENCE_MS
-from tests.ui.visiting import Tab
+from harness.browsing import PATIENCE_MS
+from harness.visiting import Tab
+from tests.support.barcode import AWKWARD
 
 PASSWORD = "sésame"
 SMALL = AWKWARD / "h264_bframes.mp4"

@@ -11,7 +11,7 @@ from framesift.ui.resources import costs, storage
 from framesift.ui.resources.limits import ServerLimits
 from framesift.ui.session.actions import perform
 from framesift.ui.session.store import SessionStore
-from tests.barcode import AWKWARD
+from tests.support.barcode import AWKWARD
 
 THREADS_THAT_FREE_ALL = """
 import threading, numpy as np, psutil

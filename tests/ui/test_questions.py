@@ -4,9 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from framesift.ui.resources.rates import RateEstimator
-from tests.barcode import AWKWARD
-from tests.ui.browsing import press, row, settle, upload
-from tests.ui.visiting import Tab
+from harness.browsing import press, row, settle, upload
+from harness.visiting import Tab
+from tests.support.barcode import AWKWARD
 
 CLIP = AWKWARD / "h264_bframes.mp4"
 

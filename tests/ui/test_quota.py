@@ -9,9 +9,9 @@ from gradio.context import LocalContext
 from framesift import Video
 from framesift.ui import launch
 from framesift.ui.runtime import zerogpu
-from tests.barcode import AWKWARD
-from tests.ui.browsing import press, upload
-from tests.ui.visiting import Tab
+from harness.browsing import press, upload
+from harness.visiting import Tab
+from tests.support.barcode import AWKWARD
 
 CLIP = AWKWARD / "h264_bframes.mp4"
 

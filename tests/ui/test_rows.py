@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 import framesift
 from framesift.ui.resources.bundled import EXAMPLES
-from tests.ui.browsing import open_example, picked, press, row, set_k, settle
+from harness.browsing import open_example, picked, press, row, set_k, settle
 
 MEADOW = EXAMPLES["meadow"].video
 

@@ -20,7 +20,7 @@ from framesift.ui.session.actions import perform
 from framesift.ui.session.settings import PageSettings, RowSpec
 from framesift.ui.session.store import SessionStore
 from framesift.ui.views import charts, snippets
-from tests.barcode import AWKWARD
+from tests.support.barcode import AWKWARD
 
 
 @pytest.fixture

@@ -11,8 +11,8 @@ from playwright.sync_api import expect
 
 import framesift
 from framesift.ui.resources.bundled import PICTURES
-from tests.barcode import AWKWARD, read_number
-from tests.ui.browsing import open_example, picked, press, row, settle, upload
+from harness.browsing import open_example, picked, press, row, settle, upload
+from tests.support.barcode import AWKWARD, read_number
 
 PLAYERS_PICTURE = """async (video) => {
     while (video.seeking) await new Promise((resolve) => setTimeout(resolve, 20));

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from framesift.synflash import hide
 from framesift.ui.resources.bundled import EXAMPLES, PICTURES
 from framesift.vlm.local import LocalModel
-from tests.ui.browsing import DESKTOP, open_example, press, row, settle, upload
+from harness.browsing import DESKTOP, open_example, press, row, settle, upload
 
 ANSWER_PATIENCE_MS = 500_000
 

@@ -7,7 +7,6 @@ import subprocess
 import sys
 import threading
 from contextlib import closing, contextmanager
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -22,10 +21,11 @@ from framesift.backbones.catalogue import weights_setting
 from framesift.ui.runtime.zerogpu import BATCH_BYTES, declared_seconds
 from framesift.vlm import MAX_NEW_TOKENS
 from framesift.vlm.door import Job
-from tests.barcode import AWKWARD
-from tests.ui.browsing import PATIENCE_MS, open_example, press, row, upload
+from harness.browsing import PATIENCE_MS, open_example, press, row, upload
+from harness.tiny_models import save_tiny_model
+from tests.support.barcode import AWKWARD
+from tests.support.paths import ROOT
 from tests.ui.space import Scheduler, settings
-from tests.vlm.tiny import save_tiny_model
 
 CLIP = AWKWARD / "vp9.webm"
 ANONYMOUS_SECONDS = 80  # a day's quota is 120, and `spaces` adds half to what is declared
@@ -52,7 +52,7 @@ def running_space(tmp_path_factory):
         with (space.folder / "log").open("w") as log:
             app = subprocess.Popen(
                 [sys.executable, "-m", "tests.ui.space"],
-                cwd=Path(__file__).parents[2],
+                cwd=ROOT,
                 env=environment,
                 stdout=subprocess.PIPE,
                 stderr=log,

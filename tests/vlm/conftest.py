@@ -5,7 +5,7 @@ import torch
 
 from framesift.vlm import checkpoint
 from framesift.vlm.local import LocalModel
-from tests.vlm.tiny import save_tiny_model
+from harness.tiny_models import save_tiny_model
 
 
 @pytest.fixture(scope="session")

@@ -10,8 +10,9 @@ from framesift import Video, select
 from framesift.errors import ModelError
 from framesift.vlm import CAPTION_PROMPTS, ask, caption, default_model_name, load_model
 from framesift.vlm.catalog import SMALL_MODEL, largest_model_within
-from tests.vlm.helpers import noise, record_jobs
-from tests.vlm.tiny import save_tiny_model
+from harness.footage import noise
+from harness.tiny_models import save_tiny_model
+from tests.support.asking import record_jobs
 
 PICKS = select(Video([noise(1), noise(2)], times=[0, 1.5]), sampler="uniform")
 

@@ -10,8 +10,9 @@ from framesift.vlm.catalog import SMALL_MODEL
 from framesift.vlm.checkpoint import load_checkpoint
 from framesift.vlm.local import LocalModel
 from framesift.vlm.vision import encode_frames, join_features
-from tests.vlm.helpers import answers_to, noise, record_jobs, request_for
-from tests.vlm.tiny import FAMILIES, QWEN_FAMILIES
+from harness.footage import noise
+from harness.tiny_models import FAMILIES, QWEN_FAMILIES
+from tests.support.asking import answers_to, record_jobs, request_for
 
 every_family = pytest.mark.parametrize("family", FAMILIES)
 every_qwen = pytest.mark.parametrize("family", QWEN_FAMILIES)

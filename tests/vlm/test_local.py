@@ -13,7 +13,13 @@ from framesift.vlm import Request, local
 from framesift.vlm.cache import FeatureCache
 from framesift.vlm.door import Step
 from framesift.vlm.local import LocalModel, split_batches
-from tests.vlm.helpers import answers_despite_failure, answers_to, noise, record_jobs, request_for
+from harness.footage import noise
+from tests.support.asking import (
+    answers_despite_failure,
+    answers_to,
+    record_jobs,
+    request_for,
+)
 
 
 def test_rows_end_on_their_own_and_text_only_grows(model, processor):

@@ -15,10 +15,9 @@ from framesift import ModelError
 from framesift.cli import answering, main
 from framesift.errors import ServerUnusableError
 from framesift.vlm import catalog, client, default_model_name, load_model
-from tests.barcode import AWKWARD
-
-from .chat_server import PATIENCE_SECONDS, ChatServer, Handler
-from .helpers import answers_despite_failure, answers_to, request_for
+from harness.chat_server import PATIENCE_SECONDS, ChatServer, Handler
+from tests.support.asking import answers_despite_failure, answers_to, request_for
+from tests.support.barcode import AWKWARD
 
 KEY = "sk-secret-0123456789"
 CLIP = str(AWKWARD / "vp9.webm")

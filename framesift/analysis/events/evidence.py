@@ -34,7 +34,7 @@ class Clues(NamedTuple):
     share: float  # of the whole picture that changes and changes back
 
 
-# Log-odds of an insert, as a logistic regression made by benchmarks/fit_sift.py.
+# Log-odds of an insert, as a logistic regression made by tools/fit_sift.py.
 WEIGHTS = Clues(surprise=3.2, undoing=3.7, lone=-1.6, motion=0.9, familiar=-3.3, share=10.3)
 BIAS = -10.5
 

@@ -1,10 +1,19 @@
 import json
 import re
 import shutil
+from dataclasses import fields
 
+import pytest
+
+from framesift.backbones import NETWORKS
+from framesift.ui.resources.limits import ServerLimits
 from tests.support.barcode import AWKWARD
 from tests.support.paths import ROOT
 from tools.results import PAGE, RESULTS, with_tables
+
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
+SETTING = r"\bFRAMESIFT_[A-Z0-9_]*[A-Z0-9]\b"  # not a prefix, such as FRAMESIFT_LIMIT_*
+UNWRITTEN = {ROOT / "docs" / "sift.md"}  # links to it are checked as soon as it exists
 
 
 def examples(page):
@@ -32,7 +41,35 @@ def test_the_results_page_shows_the_pages_figures():
     assert with_tables(PAGE.read_text(), json.loads(RESULTS.read_text())) == PAGE.read_text()
 
 
-def test_links_between_pages_lead_somewhere():
-    for page in ROOT / "README.md", *(ROOT / "docs").glob("*.md"):
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+def prose(page):
+    return re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
+
+
+def anchors(page):
+    """Return the anchors that GitHub gives a page: "Resuming, and GPUs" gets resuming-and-gpus."""
+    headings = re.findall(r"^#+ (.+)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_to_a_file_and_a_heading(page):
+    for link in re.findall(r"\]\((?!https?:)([^)]+)\)", prose(page)):
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        if target in UNWRITTEN and not target.exists():
+            continue
+        assert target.exists(), f"no file for {link}"
+        assert not anchor or anchor in anchors(target), f"no heading for {link}"
+
+
+def settings_in_code():
+    source = "\n".join(file.read_text() for file in (ROOT / "framesift").rglob("*.py"))
+    limits = {f"FRAMESIFT_LIMIT_{field.name.upper()}" for field in fields(ServerLimits)}
+    weights = {f"FRAMESIFT_{network.upper()}_WEIGHTS" for network in NETWORKS}
+    return set(re.findall(SETTING, source)) | limits | weights
+
+
+def test_the_table_of_settings_lists_exactly_those_in_the_code():
+    page = (ROOT / "docs" / "settings.md").read_text()
+    first_column = " ".join(re.findall(r"^\| (.*?) \|", page, re.MULTILINE))
+    assert set(re.findall(SETTING, first_column)) == settings_in_code()

@@ -80,10 +80,10 @@ def show_row(tab, name, path):
 def picking(name, options, app, path, seconds):
     sampler = configure(name, **options)
     sampler = configure(sampler, query=QUERY) if sampler.needs_query else sampler
-    if sampler.network_name and seconds > LONGEST_WITH_NETWORK_SECONDS:
+    if sampler.needs.network and seconds > LONGEST_WITH_NETWORK_SECONDS:
         return []
     given = {key: v for key in ("backbone", "query") if (v := sampler.settings.get(key))}
-    if sampler.network_name:  # load it, in this process and in the page's
+    if sampler.needs.network:  # load it, in this process and in the page's
         framesift.select(path.with_name("1.mp4"), k=1, sampler=sampler)
         with tab_with(app, name, k=1, **given) as tab:
             show_row(tab, name, path.with_name("1.mp4"))

@@ -3,10 +3,12 @@
 import json
 import math
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -24,7 +26,11 @@ FORMAT_VERSION = 1
 
 @dataclass(frozen=True)
 class Budget:
-    """How many frames to pick: `k` of them, `fps` for each second of video, or `max_k` at most."""
+    """How many frames to pick: `k` of them, `fps` for each second of video, or `max_k` at most.
+
+    Raises:
+        InputError: More than one is given, or one is not a positive number of its kind.
+    """
 
     k: int | None = None
     fps: float | None = None
@@ -39,11 +45,10 @@ class Budget:
                 f"got {first}={given[first]!r} and {second}={given[second]!r}"
             )
         for name, value in given.items():
-            is_number = isinstance(value, Real) and not isinstance(value, bool)
-            if name == "fps" and not (is_number and 0 < value <= MAX_FPS):
-                raise InputError(f"fps must be a number above 0, up to {MAX_FPS:,}; got {value!r}")
-            if name != "fps" and not (is_number and isinstance(value, Integral) and int(value) > 0):
-                raise InputError(f"{name} must be a whole number, 1 or more; got {value!r}")
+            if name == "fps":
+                _check_fps(value)
+            else:
+                _check_count(name, value)
 
     def __str__(self) -> str:
         if self.fps:
@@ -61,6 +66,20 @@ class Budget:
         return min(self.frames_for(timeline.duration), len(timeline))
 
 
+def _check_fps(fps: object) -> None:
+    if isinstance(fps, bool) or not isinstance(fps, Real) or fps <= 0 or not fps <= MAX_FPS:
+        raise InputError(f"fps must be a number above 0, up to {MAX_FPS:,}; got {fps!r}")
+
+
+def _check_count(name: str, count: object) -> None:
+    if isinstance(count, bool) or not isinstance(count, Integral) or int(count) < 1:
+        raise InputError(f"{name} must be a whole number, 1 or more; got {count!r}")
+
+
+def _as_video(video: str | os.PathLike[str] | Video) -> Video:
+    return video if isinstance(video, Video) else Video(video)
+
+
 def select(
     video: str | os.PathLike[str] | Video,
     *,
@@ -71,15 +90,36 @@ def select(
     backbone: str | None = None,
     query: str | None = None,
 ) -> "Selection":
-    """Pick `k` frames of a video, or ceil(`fps` x seconds), or by default 16.
+    """Pick the frames of a video that a model should see.
 
-    A video with fewer frames gives them all. Pass a `Video` to reuse its scan and features.
+    Give at most one of `k`, `fps` and `max_k`. With none, 16 frames are picked. A video with fewer
+    frames than the budget gives them all.
+
+    Args:
+        video: A file's path, or a `Video`, which keeps its scan and features for the next call.
+        k: Pick exactly this many frames.
+        fps: Pick this many for each second, rounded up: 0.5 gives 5 frames of 9 seconds.
+        max_k: Pick no more than this. Sift stops once each different thing is shown, and the
+            other samplers pick this many.
+        sampler: A name in `SAMPLERS`, or a sampler with options of its own.
+        backbone: What describes the frames, in place of the sampler's own: a name in `BACKBONES`,
+            a timm or open_clip model, or a folder that holds one.
+        query: What to look for. "bolt" and "aks" need one, and "sift" may have one.
+
+    Returns:
+        The picks in display order, the same each time.
+
+    Raises:
+        InputError: The budget or a name is wrong, the sampler takes no such backbone or query, or
+            it needs a query and has none. It is a ValueError.
+        VideoError: The file cannot be used as a video, is past a limit, or has changed.
+        ModelError: A network or checkpoint cannot be loaded, or runs out of memory.
     """
     budget = Budget(k, fps, max_k)
     sampler = configure(sampler, backbone=backbone, query=query)
     sampler.require_query()
-    video = video if isinstance(video, Video) else Video(video)
-    if sampler.uses_scan:
+    video = _as_video(video)
+    if sampler.needs.scan:
         video.scan()
     choose = sampler.choose if max_k is None else sampler.choose_at_most
     choice = choose(video, budget.frames_in(video.timeline))
@@ -89,7 +129,17 @@ def select(
 
 @dataclass(frozen=True)
 class Selection:
-    """The frames that a sampler picked from a video, in display order, and why."""
+    """The frames that a sampler picked from a video, in display order, and why.
+
+    It can be pickled. The copy reads its images from the same file.
+
+    Attributes:
+        video: The video that they are from.
+        sampler: The sampler that picked them, with its options.
+        picks: Each frame's number, reason, role and event.
+        shot_starts: The first frame of each shot, if the sampler finds shots.
+        curve: The score behind the picks, if the sampler has one.
+    """
 
     video: Video
     sampler: Sampler
@@ -121,17 +171,34 @@ class Selection:
         return float(np.diff([0, *self.times, self.video.timeline.duration]).max())
 
     def images(self, *, max_pixels: int | None = None) -> list[Image.Image]:
-        """Return exactly the picked frames, upright, shrunk to `max_pixels` in area if larger."""
+        """Return exactly the picked frames, upright, as RGB images.
+
+        Args:
+            max_pixels: The area that larger frames are scaled down to. None keeps their size.
+
+        Raises:
+            VideoError: The file has changed or gone since it was first read.
+        """
         return self.video.images(self.indices, max_pixels=max_pixels)
 
     def to_messages(
         self,
         question: str,
         *,
-        style: Literal["transformers", "openai"] = "transformers",
+        style: prompt.Style = "transformers",
         max_pixels: int = prompt.MAX_PIXELS,
     ) -> list[dict[str, Any]]:
-        """Return chat messages: each frame after its time, then the question."""
+        """Return one chat message, in a list: each frame after its time, then the question.
+
+        Args:
+            question: The text that comes last.
+            style: "transformers" holds PIL images, and "openai" holds JPEG data URLs.
+            max_pixels: The area that larger frames are scaled down to.
+
+        Raises:
+            InputError: The style is unknown, or `max_pixels` is less than 1.
+            VideoError: The file has changed or gone since it was first read.
+        """
         images = self.images(max_pixels=max_pixels)
         return prompt.build_messages(
             images, self.times, question, style=style, max_pixels=max_pixels
@@ -159,7 +226,19 @@ class Selection:
         }
 
     def save(self, folder: str | os.PathLike[str]) -> Path:
-        """Write the frames and selection.json, in place of any selection saved there before."""
+        """Write the frames and selection.json, in place of any selection saved there before.
+
+        Args:
+            folder: It is made if need be. Its other files are left alone.
+
+        Returns:
+            The path of selection.json.
+
+        Raises:
+            InputError: It would overwrite a file that is no part of a saved selection.
+            VideoError: The video's file has changed or gone since it was first read.
+            OSError: The folder cannot be written.
+        """
         record = self.to_dict()
         if self.curve:
             record["curve"] = {
@@ -173,23 +252,81 @@ class Selection:
     def load(
         cls, folder: str | os.PathLike[str], *, video: str | os.PathLike[str] | Video
     ) -> "Selection":
-        """Open a selection that `save` wrote, given the video that it was made from."""
+        """Open a selection that `save` wrote.
+
+        Args:
+            folder: The folder that holds selection.json.
+            video: The video that it was made from, as a path or a `Video`.
+
+        Raises:
+            InputError: selection.json is missing, damaged or of a later format, names a sampler
+                that is not in `SAMPLERS`, or is of a video with another number of frames.
+            VideoError: The file cannot be used as a video.
+        """
         path = Path(folder, export.RECORD_NAME)
-        record = json.loads(path.read_text(encoding="utf-8"))
-        if record.get("version") != FORMAT_VERSION:
+        record = _read_record(path)
+        with _as_damage_to(path):
+            frames = record["frames"]
+            video_name = record["video"]
+            options = dict(record["sampler"])
+            sampler = configure(options.pop("name")).with_options(options)
+            picks = _picks_in(record)
+            shot_starts = list(record["shot_starts"])
+            curve = _curve_in(record)
+
+        video = _as_video(video)
+        if len(video.timeline) != frames:
             raise InputError(
-                f"{path} has format version {record.get('version')!r}; "
-                f"this framesift reads version {FORMAT_VERSION}"
-            )
-        video = video if isinstance(video, Video) else Video(video)
-        if len(video.timeline) != record["frames"]:
-            raise InputError(
-                f"{path} is of {record['video']}, with {record['frames']} frames; "
+                f"{path} is of {video_name}, with {frames} frames; "
                 f"{video.name} has {len(video.timeline)}"
             )
-        events = [e and Event(**{**e, "box": tuple(e["box"])}) for e in record["events"]]
-        picks = list(map(Pick, record["indices"], record["reasons"], record["roles"], events))
-        sampler = configure(record["sampler"].pop("name")).with_options(record["sampler"])
-        if curve := record.get("curve"):
-            curve = Curve(curve["label"], np.array(curve["indices"]), np.array(curve["values"]))
-        return cls(video, sampler, picks, record["shot_starts"], curve)
+        return cls(video, sampler, picks, shot_starts, curve)
+
+
+@contextmanager
+def _as_damage_to(path: Path) -> Iterator[None]:
+    """Blame the file for whatever goes wrong in taking its contents apart."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    except KeyError as error:
+        raise InputError(f"{path} is not a saved selection: it has no {error}") from error
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{path} is not a saved selection: {error}") from error
+
+
+def _read_record(path: Path) -> dict[str, Any]:
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}") from error
+    with _as_damage_to(path):
+        record: dict[str, Any] = json.loads(content)
+        version = record["version"]
+    if version != FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format version {version!r}; this framesift reads version {FORMAT_VERSION}"
+        )
+    return record
+
+
+def _picks_in(record: dict[str, Any]) -> list[Pick]:
+    columns = [record[name] for name in ("indices", "reasons", "roles", "events")]
+    if len({len(column) for column in columns}) > 1:
+        raise ValueError("its indices, reasons, roles and events differ in number")
+    picks = []
+    for index, reason, role, event in zip(*columns, strict=True):
+        if not isinstance(index, int) or not 0 <= index < record["frames"]:
+            raise ValueError(f"{index!r} is not one of its frames")
+        if event:
+            event = Event(event["start_seconds"], event["end_seconds"], tuple(event["box"]))
+        picks.append(Pick(index, reason, role, event))
+    return picks
+
+
+def _curve_in(record: dict[str, Any]) -> Curve | None:
+    curve = record.get("curve")
+    if not curve:
+        return None
+    return Curve(curve["label"], np.array(curve["indices"]), np.array(curve["values"]))

@@ -127,11 +127,13 @@ def test_a_model_of_the_wrong_kind_is_refused_before_its_weights_are_downloaded(
 
 @pytest.mark.parametrize("name", ["resnet18", "siglip", "longclip", "transnet", "ViT-B-32", "vlm"])
 def test_a_silent_hub_is_reported_after_one_time_out(empty_hub, monkeypatch, name):
+    loaders = {"vlm": checkpoint.load_checkpoint, "transnet": networks._load_transnet}
+    load = loaders.get(name, networks._load_encoder)
     monkeypatch.setattr(hub, "TIMEOUT_SECONDS", 0.3)
     monkeypatch.delenv(f"FRAMESIFT_{name.upper()}_WEIGHTS", raising=False)
     empty_hub.hangs_on = "/api/models"
     with pytest.raises(ModelError, match="connection to the Hugging Face Hub failed"):
-        checkpoint.load_checkpoint("some/model") if name == "vlm" else networks._load(name)
+        load("some/model" if name == "vlm" else name)
     assert len([path for path in empty_hub.paths if "/models/" in path]) <= 1
 
 
@@ -141,7 +143,7 @@ def test_a_backbone_on_disk_loads_without_the_hub(stand_in, name):
     listed = "resnet18" if name == "resnet18" else "siglip"
     expected = embed(listed, frames)
     stand_in.install()
-    network = networks._load(name)
+    network = networks._load_encoder(name)
     assert np.array_equal(network.embed_frames(frames), expected)
     if listed == "siglip":
         assert np.array_equal(network.embed_texts(["A cat!"]), embed(listed, ["A cat!"]))
@@ -170,14 +172,14 @@ def test_a_download_holds_up_no_other_backbone_and_can_be_stopped(stand_in):
 
     def download():
         with reporting_to(listen):
-            networks.load_network("some/backbone")
+            networks.get_encoder("some/backbone")
 
     with ThreadPoolExecutor(1) as pool, pytest.MonkeyPatch.context() as patch:
         patch.setattr(hub, "_download", lambda *_: hang(stand_in))
         downloading = pool.submit(download)
         assert stand_in.is_hanging.wait(PATIENCE_SECONDS)
         assert len(embed("resnet18", frames)) == 1  # one that is loaded
-        assert networks._load("resnet18")  # and one that is on disk
+        assert networks._load_encoder("resnet18")  # and one that is on disk
         assert not downloading.done()
         stop.set()
         assert isinstance(downloading.exception(PATIENCE_SECONDS), StopError)
@@ -235,7 +237,7 @@ def test_networks_wait_their_turn_on_a_device_for_one_thread(tmp_path, monkeypat
         use = partial(encoder.embed_frames, frames)
     elif user == "transnet":
         network = TransNet().eval()
-        use = partial(network.embed_frames, frames)
+        use = partial(network.score_frames, frames)
     else:
         network, processor = checkpoint.load_checkpoint(str(save_tiny_model(tmp_path)))
         use = partial(answers_to, LocalModel("tiny", network, processor), request_for(1))

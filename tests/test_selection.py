@@ -2,6 +2,7 @@ import base64
 import csv
 import io
 import json
+import pickle
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import pytest
 from PIL import Image
 
 from framesift import Selection, Video, export, select
+from framesift.errors import InputError
 from framesift.selection import Budget
 from framesift.selectors import InfoShot
 from tests.support.barcode import AWKWARD, EXPECTED, read_number
@@ -86,6 +88,44 @@ def test_a_selection_stored_in_format_1_opens():
 def test_a_selection_is_not_opened_on_another_video():
     with pytest.raises(ValueError, match="with 90 frames"):
         Selection.load(STORED / "selection-1", video=AWKWARD / "mjpeg.avi")
+
+
+@pytest.mark.parametrize("content", [None, b"", b'{"version": 1', b"\xff\xfe\xfd", b"[]", b"null"])
+def test_a_missing_or_unreadable_record_is_the_users_mistake(content, tmp_path):
+    if content is not None:
+        (tmp_path / "selection.json").write_bytes(content)
+    with pytest.raises(InputError, match=r"selection\.json"):
+        Selection.load(tmp_path, video=CLIP)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"version": 2}, "format version 2"),
+        ({"sampler": {}}, "has no 'name'"),
+        ({"sampler": {"name": "best"}}, "sampler must be one of"),
+        ({"indices": [11, 36]}, "differ in number"),
+        ({"indices": [11, 36, 90]}, "90 is not one of its frames"),
+        ({"events": [{"box": []}, None, None]}, "has no 'start_seconds'"),
+        ({"curve": "flat"}, "not a saved selection"),
+    ],
+)
+def test_a_record_with_a_wrong_part_is_the_users_mistake(change, message, tmp_path):
+    record = json.loads((STORED / "selection-1" / "selection.json").read_bytes())
+    (tmp_path / "selection.json").write_text(json.dumps(record | change))
+    with pytest.raises(InputError, match=rf"selection\.json.*{message}"):
+        Selection.load(tmp_path, video=CLIP)
+
+
+def test_a_pickled_selection_gives_the_same_images_in_another_process():
+    picks = select(CLIP, k=4, sampler="sift")
+    program = """
+import pickle, sys
+picks = pickle.load(sys.stdin.buffer)
+pickle.dump((picks.picks, picks.times, picks.images()), sys.stdout.buffer)
+"""
+    reply = subprocess.check_output([sys.executable, "-c", program], input=pickle.dumps(picks))
+    assert pickle.loads(reply) == (picks.picks, picks.times, picks.images())
 
 
 def test_saving_again_replaces_the_selection_and_nothing_else(tmp_path):

@@ -78,7 +78,7 @@ class Results:
 
     def named(self, label):
         sampler = self.samplers[label]
-        backbone = f", {BACKBONES[sampler.backbone_name].title}" if sampler.backbone_name else ""
+        backbone = f", {BACKBONES[sampler.needs.backbone].title}" if sampler.needs.backbone else ""
         if threshold := sampler.changed_settings.get("threshold"):
             backbone += f", threshold {threshold}"
         return {"label": sampler.title + backbone, "sampler": sampler.name, "source": "framesift"}

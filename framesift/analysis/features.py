@@ -11,10 +11,13 @@ from ..video import Indices, Source
 
 
 class FeatureStore:
-    """The frames embedded so far. A stopped pass keeps its work, and rates share their frames."""
+    """A network's output for each frame that it has seen.
 
-    def __init__(self, backbone: str, frames: int) -> None:
-        self.backbone = backbone
+    A stopped pass keeps its work, and passes at different rates share their frames.
+    """
+
+    def __init__(self, network: str, frames: int) -> None:
+        self.network = network
         self.known = np.zeros(frames, bool)
         # Rows are filled from the top, as memory is taken only where an array has been written.
         self._vectors: Features = np.zeros((frames, 0), np.float32)
@@ -22,11 +25,13 @@ class FeatureStore:
 
     def put(self, indices: Indices, vectors: Features) -> None:
         """Keep the vectors of those frames that are not yet known."""
-        is_new, filled = ~self.known[indices], np.count_nonzero(self.known)
+        is_new = ~self.known[indices]
+        filled = np.count_nonzero(self.known)
         if not filled:
             self._vectors = np.empty((len(self.known), vectors.shape[1]), np.float32)
         rows = filled + np.arange(np.count_nonzero(is_new))
-        self._vectors[rows], self._row_of_frame[indices[is_new]] = vectors[is_new], rows
+        self._vectors[rows] = vectors[is_new]
+        self._row_of_frame[indices[is_new]] = rows
         self.known[indices] = True
 
     def get(self, indices: Indices) -> Features:
@@ -38,17 +43,17 @@ class FeatureStore:
     def embed_missing(self, indices: Indices, source: Source, embedder: Embedder) -> None:
         """Embed those of `indices` that are not known, decoding one batch ahead."""
         missing = np.unique(indices[~self.known[indices]])
-        listed = NETWORKS.get(self.backbone)
-        stage = f"Running {listed.title if listed else self.backbone}"
+        listed = NETWORKS.get(self.network)
+        stage = f"Running {listed.title if listed else self.network}"
         done = 0
         report(stage, done, len(missing))
-        size = input_size(self.backbone)
+        size = input_size(self.network)
         pictures = (frame.pixels(size) for frame in source.frames_at(missing))
         step = embedder.batch_frames(size)
         batches = batches_ahead(pictures, step, lambda: report(stage, done, len(missing)))
         with closing(batches):
             for batch in batches:
-                vectors = embedder.embed(self.backbone, np.stack(batch))
+                vectors = embedder.embed(self.network, np.stack(batch))
                 self.put(missing[done : done + len(batch)], vectors)
                 done += len(batch)
                 report(stage, done, len(missing))

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
-from ..backbones import HSV, TRANSNET, Embedder, Features, normalize
+from ..backbones import HSV, TRANSNET, Embedder, Features, may_be_backbone, normalize
 from ..errors import InputError
 from ..progress import holding, report
 from ..video import (
@@ -34,6 +34,20 @@ class Video:
 
     It keeps what samplers work out, so that further selections are instant. Threads may share it:
     the scan and each backbone have a lock of their own, so a slow one holds up no other.
+
+    Whatever reads frames raises a VideoError if the file cannot be used as a video, is past a
+    limit, or has changed since it was first read.
+
+    Args:
+        source: A file's path. Or frames: PIL images, or uint8 RGB arrays or CPU tensors with
+            their channels first or last.
+        times: When each frame in memory is shown, in seconds from any start. Not for a file.
+        embedder: How it reaches networks. By default they run in this process.
+        limits: The most that a file may hold.
+
+    Raises:
+        InputError: Frames come without times or a path with them, or either is malformed.
+        VideoError: The file's header is not that of a video, or is past a limit.
     """
 
     def __init__(
@@ -78,18 +92,31 @@ class Video:
     def scan(self) -> Scan:
         """Return the one cheap look at every frame that serves the samplers without a network."""
         with self._turn("Scanning"):
-            self._scan = self._scan or scan(self.source)
+            if self._scan is None:
+                self._scan = scan(self.source)
             return self._scan
 
     def outline(self) -> Outline:
         """Return the shots and events that the scan shows."""
         scanned = self.scan()
         with self._turn("Outlining"):
-            self._outline = self._outline or make_outline(scanned, self.timeline)
+            if self._outline is None:
+                self._outline = make_outline(scanned, self.timeline)
             return self._outline
 
     def features(self, backbone: str, indices: ArrayLike | None = None) -> Features:
-        """Return a unit vector for each of these frames, or for all. None is embedded twice."""
+        """Return a unit vector for each of some frames. No frame is embedded twice.
+
+        Args:
+            backbone: A name in `BACKBONES`, a timm or open_clip model, or a folder that holds one.
+            indices: Frame numbers, in any order. None means every frame.
+
+        Raises:
+            InputError: There is no such backbone.
+            ModelError: Its network cannot be loaded, or runs out of memory.
+        """
+        if not may_be_backbone(backbone):
+            raise InputError(f"{backbone!r} is not a backbone")
         if backbone == HSV:
             histograms = self.scan().histograms
             return normalize(histograms if indices is None else histograms[np.asarray(indices)])
@@ -101,43 +128,72 @@ class Video:
         return store.get(wanted)
 
     def relevance(self, backbone: str, query: str, indices: Indices) -> NDArray[np.float32]:
-        """Return each of these frames' cosine with a text."""
-        last = self._last_query.get(backbone)
-        if last is None or last[0] != query:
-            last = self._last_query[backbone] = query, self.embedder.embed(backbone, [query])[0]
-        return self.features(backbone, indices) @ last[1]
+        """Return the cosine between a text and each of some frames.
+
+        Args:
+            backbone: One that reads text, as "siglip" does.
+            query: The text.
+            indices: Frame numbers, in any order.
+
+        Raises:
+            InputError: There is no such backbone, or it reads no text.
+            ModelError: Its network cannot be loaded, or runs out of memory.
+        """
+        last_query, vector = self._last_query.get(backbone, (None, None))
+        if vector is None or last_query != query:
+            vector = self.embedder.embed(backbone, [query])[0]
+            self._last_query[backbone] = query, vector
+        return self.features(backbone, indices) @ vector
 
     def transitions(self) -> NDArray[np.float32]:
-        """Return TransNet V2's log-odds, for every frame, that one shot gives way to another."""
+        """Return TransNet V2's log-odds, for every frame, that one shot gives way to another.
+
+        Raises:
+            ModelError: The network cannot be loaded.
+        """
         store = self.feature_store(TRANSNET)
         with self._turn(TRANSNET):
             score_transitions(store, self.source, self.embedder)
         return store.get(np.arange(len(self.timeline)))[:, 0]
 
     def has_features(self, backbone: str) -> bool:
-        """Say whether every frame's features are at hand, at no further cost."""
+        """Say whether `features(backbone)` has every frame's vector at hand, at no further cost."""
         if backbone == HSV:
             return self._scan is not None
         return backbone in self._stores and bool(self._stores[backbone].known.all())
 
-    def feature_store(self, backbone: str) -> FeatureStore:
-        """Return what a network has made of this video so far, to save it or to restore it."""
-        return self._stores.setdefault(backbone, FeatureStore(backbone, len(self.timeline)))
+    def feature_store(self, network: str) -> FeatureStore:
+        """Return what a network has made of this video so far, to save it or to restore it.
+
+        Args:
+            network: A backbone, whose store holds vectors, or TransNet, whose store holds scores.
+        """
+        return self._stores.setdefault(network, FeatureStore(network, len(self.timeline)))
 
     def images(self, indices: Sequence[int], *, max_pixels: int | None = None) -> list[Image.Image]:
-        """Return exactly these frames, upright, shrunk to an area of `max_pixels` if larger."""
+        """Return exactly these frames, upright, as RGB images.
+
+        Args:
+            indices: Frame numbers, in the order wanted. One may be repeated.
+            max_pixels: The area that larger frames are scaled down to. None keeps their size.
+
+        Raises:
+            InputError: The video has no frame of such a number.
+        """
         images = dict(self.iter_images(indices, max_pixels=max_pixels))
         return [images[index] for index in indices]
 
     def iter_images(
         self, indices: Sequence[int], *, max_pixels: int | None = None
     ) -> Iterator[tuple[int, Image.Image]]:
-        """Yield each frame's number and image in display order, holding one at a time."""
+        """Yield each frame's number and image once, in display order, holding one at a time.
+
+        It takes the arguments of `images`, and raises the same errors.
+        """
         ascending = sorted(set(indices))
-        if outside := [index for index in ascending if not 0 <= index < len(self.timeline)]:
-            raise InputError(
-                f"indices must be from 0 to {len(self.timeline) - 1}, got {outside[0]}"
-            )
+        for index in ascending:
+            if not 0 <= index < len(self.timeline):
+                raise InputError(f"indices must be from 0 to {len(self.timeline) - 1}, got {index}")
         with closing(self.source.frames_at(ascending)) as frames:
             for done, (index, frame) in enumerate(zip(ascending, frames, strict=True), 1):
                 yield index, Image.fromarray(frame.pixels(fit_area(frame.size, max_pixels)))

@@ -1,6 +1,9 @@
-"""Frames in, unit vectors out. Torch is imported only when a network is used."""
+"""The networks that samplers run. Torch is imported only when one is used.
 
-from .catalogue import (
+A backbone turns a frame, and perhaps a text, into a unit vector. TransNet scores transitions.
+"""
+
+from .catalog import (
     BACKBONES,
     HSV,
     NETWORKS,
@@ -8,6 +11,7 @@ from .catalogue import (
     TRANSNET,
     TRANSNET_WINDOW,
     Backbone,
+    may_be_backbone,
     may_read_text,
     weights_source,
 )
@@ -29,6 +33,7 @@ __all__ = [
     "hsv_histograms",
     "input_size",
     "max_similarity",
+    "may_be_backbone",
     "may_read_text",
     "normalize",
     "warm_up",

@@ -1,47 +1,55 @@
-"""The one door to a backbone's network. Only picklable CPU data passes through it."""
+"""The one way to run a sampler's network. Only picklable CPU data passes through it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..video import Pixels, Size
-from .catalogue import HSV, NETWORKS
+from .catalog import HSV, NETWORKS, TRANSNET
 from .vectors import Features
 
 
-def embed(backbone: str, inputs: Pixels | list[str]) -> Features:
-    """Return a unit vector for each input, loading the network on the first call.
+def embed(network: str, inputs: Pixels | list[str]) -> Features:
+    """Run a network on a batch, loading it on the first call.
 
     Args:
-        backbone: A listed name, a timm or open_clip model, or a folder that holds one.
-        inputs: A batch of uint8 RGB frames of the backbone's `input_size`, or a list of texts.
+        network: A listed name, a timm or open_clip model, or a folder that holds one.
+        inputs: A batch of uint8 RGB frames of the network's `input_size`, or a list of texts.
+
+    Returns:
+        From a backbone, a unit vector for each input. From TransNet, a column of scores.
 
     Raises:
-        InputError: The backbone is unknown, or is given texts and reads none.
-        ModelError: Its network cannot be loaded, or runs out of memory.
+        InputError: The network is unknown, or is given texts and reads none.
+        ModelError: It cannot be loaded, or runs out of memory.
     """
-    from .networks import load_network
+    from .networks import get_encoder, get_transnet
 
-    network = load_network(backbone)
     if isinstance(inputs, list):
-        return network.embed_texts(inputs)
-    return network.embed_frames(inputs)
+        return get_encoder(network).embed_texts(inputs)
+    if network == TRANSNET:
+        return get_transnet().score_frames(inputs)
+    return get_encoder(network).embed_frames(inputs)
 
 
-def warm_up(backbone: str) -> None:
-    """Load a backbone's network now, if it has one. It raises what `embed` does."""
-    if backbone != HSV:
-        from .networks import load_network
+def warm_up(network: str) -> None:
+    """Load a network now. The histogram has none to load. It raises what `embed` does."""
+    if network == HSV:
+        return
+    from .networks import get_encoder, get_transnet
 
-        load_network(backbone)
+    if network == TRANSNET:
+        get_transnet()
+    else:
+        get_encoder(network)
 
 
-def input_size(backbone: str) -> Size:
-    """Return the width and height at which a backbone takes frames. An unlisted one is loaded."""
-    if backbone in NETWORKS:
-        return NETWORKS[backbone].size
-    from .networks import load_network
+def input_size(network: str) -> Size:
+    """Return the width and height at which a network takes frames. An unlisted one is loaded."""
+    if network in NETWORKS:
+        return NETWORKS[network].size
+    from .networks import get_encoder
 
-    return load_network(backbone).size
+    return get_encoder(network).size
 
 
 @dataclass(frozen=True)

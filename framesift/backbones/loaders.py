@@ -18,7 +18,7 @@ from torch.fx.experimental.optimization import fuse
 from ..errors import InputError
 from ..hub import TRANSFORMERS, Layout, fetch
 from ..loading import turn_to_build
-from .catalogue import BACKBONES
+from .catalog import BACKBONES
 from .encoder import Encoder, place
 
 LONGCLIP_TOKENS = 248

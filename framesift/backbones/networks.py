@@ -1,12 +1,14 @@
 """Loading each network once, and saying what to do when that fails."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pickle import UnpicklingError
 
 from safetensors import SafetensorError
 
 from ..errors import InputError, ModelError
 from ..loading import LoadedOnce, turn_to_build
-from .catalogue import LONGCLIP, NETWORKS, TRANSNET, weights_setting, weights_source
+from .catalog import LONGCLIP, NETWORKS, TRANSNET, may_be_backbone, weights_setting, weights_source
 from .encoder import Encoder
 from .transnet import WEIGHTS_FILE, TransNet, load_transnet
 
@@ -22,41 +24,59 @@ LOADING_ERRORS = (
 )
 
 
-def load_network(name: str) -> Encoder | TransNet:
-    """Return a network, loading it on the first call.
+def get_encoder(backbone: str) -> Encoder:
+    """Return a backbone's network, loading it on the first call.
 
     Args:
-        name: A listed network, a timm or open_clip model, or a folder that holds one.
+        backbone: A listed name, a timm or open_clip model, or a folder that holds one.
 
     Raises:
         InputError: The name is none of these.
         ModelError: Its files cannot be downloaded or read.
     """
-    return _networks.get(name)
+    return _encoders.get(backbone)
 
 
-def _load(name: str) -> Encoder | TransNet:
-    model = weights_source(name)
-    if model is None:
-        raise InputError(f"backbone {name!r} is not a network")
-    try:
-        if name == TRANSNET:
-            return load_transnet(model)
+def get_transnet() -> TransNet:
+    """Return TransNet, loading it on the first call, or raise a ModelError."""
+    return _transnets.get(TRANSNET)
+
+
+def _load_encoder(backbone: str) -> Encoder:
+    if not may_be_backbone(backbone):
+        raise InputError(f"{backbone!r} is not a backbone")
+    with _weights_of(backbone) as source:
         with turn_to_build():
             from .loaders import load_by_name, load_longclip
 
-        encoder = load_longclip(model) if name == LONGCLIP else load_by_name(model)
+        encoder = load_longclip(source) if backbone == LONGCLIP else load_by_name(source)
+    if backbone in NETWORKS:
+        encoder.size = NETWORKS[backbone].size
+    return encoder
+
+
+def _load_transnet(name: str) -> TransNet:
+    with _weights_of(name) as source:
+        return load_transnet(source)
+
+
+_encoders = LoadedOnce(_load_encoder)
+_transnets = LoadedOnce(_load_transnet)
+
+
+@contextmanager
+def _weights_of(name: str) -> Iterator[str]:
+    """Give where a network's weights are, and turn a failure to load them into a ModelError."""
+    source = weights_source(name)
+    if source is None:
+        raise InputError(f"backbone {name!r} is not a network")
+    try:
+        yield source
     except (InputError, InterruptedError):  # a wrong name, or a listener that stops a download
         raise
     except LOADING_ERRORS as error:
         cause = str(error).strip().partition("\n")[0]
-        raise ModelError(f"{model} could not be loaded ({cause}). {_remedy(name)}") from error
-    if name in NETWORKS:
-        encoder.size = NETWORKS[name].size
-    return encoder
-
-
-_networks = LoadedOnce(_load)
+        raise ModelError(f"{source} could not be loaded ({cause}). {_remedy(name)}") from error
 
 
 def _remedy(name: str) -> str:

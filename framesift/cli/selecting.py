@@ -15,7 +15,7 @@ from ..runs.plans import selection_plan
 from ..selection import Budget, Selection, select
 from ..selectors import Sampler
 from ..text import caseless
-from ..video import find_videos
+from ..video import find_videos, why_no_videos
 from .options import Commands, add_selection_options, chosen_budget, chosen_sampler
 from .terminal import complain, counting_videos, say, warn_of_damage
 
@@ -43,7 +43,7 @@ def run(arguments: argparse.Namespace) -> int:
     videos, empty_folders = list_videos(arguments.videos)
     if group.is_main:
         for folder in empty_folders:
-            complain(f"{folder}: the folder holds no videos")
+            complain(f"{folder}: {why_no_videos(folder)}")
 
     show = partial(show_record, as_json=arguments.json)
     with (

@@ -53,12 +53,12 @@ class Plan:
     @property
     def networks(self) -> list[str]:
         """The backbones that need a neural network."""
-        names = [*(sampler.network_name for sampler in self.samplers), self.distortion]
+        names = [*(sampler.needs.network for sampler in self.samplers), self.distortion]
         return [name for name in dict.fromkeys(names) if name and name != HSV]
 
     @property
     def uses_scan(self) -> bool:
-        return self.distortion == HSV or any(sampler.uses_scan for sampler in self.samplers)
+        return self.distortion == HSV or any(sampler.needs.scan for sampler in self.samplers)
 
     def to_dict(self) -> Record:
         """Return what run.json holds: all that decides a record, apart from its item."""

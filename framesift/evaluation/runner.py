@@ -174,7 +174,7 @@ def _select_at_each_budget(
 ) -> list[ItemSelection]:
     """Only the first selection bears the whole cost, so only it is timed, from `started`."""
     selections: list[ItemSelection] = []
-    with cached_features(cache, video, sampler.network_name) as was_cached:
+    with cached_features(cache, video, sampler.needs.network) as was_cached:
         for budget, (part, query) in product(plan.budgets, _with_queries(item, sampler)):
             frames = budget.for_item(item) if isinstance(budget, PerThing) else budget
             picks = select(video, **asdict(frames), sampler=sampler, query=query)

@@ -28,8 +28,8 @@ def selection_plan(samplers: Sequence[Sampler], budgets: Iterable[Any]) -> Recor
     """
     weights: dict[str, str | None] = {}
     for sampler in samplers:
-        if sampler.network_name:
-            weights[sampler.network_name] = backbone_identity(sampler.network_name)
+        if sampler.needs.network:
+            weights[sampler.needs.network] = backbone_identity(sampler.needs.network)
         if isinstance(sampler, LFS):
             weights[label(sampler)] = fingerprint(sampler.file)
     return {

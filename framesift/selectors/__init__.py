@@ -2,7 +2,7 @@
 
 from ..errors import InputError
 from .aks import AKS
-from .base import Choice, Curve, Event, Option, Pick, Sampler, option
+from .base import Choice, Curve, Event, Needs, Option, Pick, QueryMode, Sampler, option
 from .bolt import Bolt
 from .infoshot import InfoShot
 from .lfs import LFS
@@ -24,8 +24,10 @@ __all__ = [
     "Curve",
     "Event",
     "InfoShot",
+    "Needs",
     "Option",
     "Pick",
+    "QueryMode",
     "Sampler",
     "Sift",
     "TransNet",
@@ -37,7 +39,11 @@ __all__ = [
 
 
 def configure(sampler: str | Sampler, /, **options: object) -> Sampler:
-    """Return a sampler, given by name or ready made, with those `options` that are not None."""
+    """Return a sampler, given by name or ready made, with those `options` that are not None.
+
+    Raises:
+        InputError: There is no such sampler, or it cannot take one of the options.
+    """
     if isinstance(sampler, str) and sampler in SAMPLERS:
         sampler = SAMPLERS[sampler]()
     if not isinstance(sampler, Sampler):

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
+from enum import Enum, auto
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..analysis import Box, Video
-from ..backbones import HSV, TRANSNET, may_read_text
+from ..backbones import HSV, may_be_backbone, may_read_text
 from ..errors import InputError
 from ..video import Indices
 
@@ -65,6 +66,7 @@ class Option:
         return isinstance(self.low, int)
 
     def checked(self, name: str, value: object) -> float:
+        """Return the value as a plain int or float, or raise an InputError that names it."""
         kind = Integral if self.is_whole else Real
         if isinstance(value, kind) and not isinstance(value, bool):
             number = int(value) if isinstance(value, Integral) and self.is_whole else float(value)
@@ -80,10 +82,53 @@ def option(default: float | None, help: str, low: float, high: float) -> Any:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Needs:
+    """What a sampler uses, so that a caller can load it, cache it and allow for its cost.
+
+    Attributes:
+        scan: It reads `Video.scan`, which finds the frames' times in the same pass.
+        backbone: What it describes frames with, if it has a choice of that.
+        network: The neural network that it runs, if any.
+    """
+
+    scan: bool = False
+    backbone: str | None = None
+    network: str | None = None
+
+    @classmethod
+    def of_backbone(cls, backbone: str | None) -> "Needs":
+        """Return what it takes to use a backbone: the scan for histograms, or else a network."""
+        if backbone == HSV:
+            return cls(scan=True, backbone=backbone)
+        return cls(backbone=backbone, network=backbone)
+
+
+class QueryMode(Enum):
+    """What a sampler looks for. Its `query` field spells these as None, blank text and text."""
+
+    NOTHING = auto()
+    THE_QUESTION = auto()  # whichever is asked: `Sampler.asked` fills it in
+    GIVEN_TEXT = auto()
+
+    @classmethod
+    def of(cls, query: object) -> "QueryMode":
+        """Return the mode that a `query` field spells, or raise an InputError if it is no text."""
+        if query is None:
+            return cls.NOTHING
+        if not isinstance(query, str):
+            raise InputError(f"query must be text, got {query!r}")
+        return cls.GIVEN_TEXT if query.strip() else cls.THE_QUESTION
+
+
+@dataclass(frozen=True, kw_only=True)
 class Sampler(ABC):
     """A frozen dataclass of options that chooses frames.
 
-    It takes a backbone or a query if it has a field of that name, whose default is its own.
+    Its fields declare what it takes: `backbone`, `query`, and numbers made with `option`. One that
+    uses more than its backbone says so in `needs`.
+
+    Raises:
+        InputError: An option is out of bounds, or it cannot use the backbone or the query.
     """
 
     name: ClassVar[str]
@@ -93,19 +138,23 @@ class Sampler(ABC):
     revision: ClassVar[int] = 1  # rises when its picks change, so that no old run is continued
 
     def __post_init__(self) -> None:
+        self._check_options()
+        backbone = self.needs.backbone
+        if "backbone" in self.defaults() and not self.accepts_backbone(backbone):
+            raise InputError(f"{self.name} cannot use backbone={backbone!r}")
+        if self.query_mode is not QueryMode.NOTHING and not may_read_text(backbone or ""):
+            raise InputError(
+                f"a query needs a backbone that reads text, as siglip does; got {backbone!r}"
+            )
+
+    def _check_options(self) -> None:
         for name, declared in self.options().items():
-            if (value := getattr(self, name)) is not None or getattr(type(self), name) is not None:
+            value = self._values[name]
+            is_left_unset = value is None and self.defaults()[name] is None
+            if not is_left_unset:
                 object.__setattr__(self, name, declared.checked(name, value))
-        if "backbone" in self.settings and not self.accepts_backbone(self.backbone_name):
-            raise InputError(f"{self.name} cannot use backbone={self.backbone_name!r}")
-        if (query := getattr(self, "query", None)) is not None:
-            if not isinstance(query, str):
-                raise InputError(f"query must be text, got {query!r}")
-            if not may_read_text(self.backbone_name or ""):
-                raise InputError(
-                    f"a query needs a backbone that reads text, as siglip does; "
-                    f"got {self.backbone_name!r}"
-                )
+
+    # Choosing
 
     @abstractmethod
     def choose(self, video: Video, k: int) -> Choice:
@@ -115,67 +164,85 @@ class Sampler(ABC):
         """Return 1 to `k` frames. A sampler that cannot tell when it has enough returns `k`."""
         return self.choose(video, k)
 
-    @classmethod
-    def options(cls) -> dict[str, Option]:
-        """Return the numeric options by name."""
-        return {f.name: f.metadata["option"] for f in fields(cls) if "option" in f.metadata}
-
-    @classmethod
-    def accepts_backbone(cls, backbone: str | None) -> bool:
-        """Say whether it can run with this backbone, or with none."""
-        if backbone is None:
-            return getattr(cls, "backbone", None) is None
-        if not hasattr(cls, "backbone") or not isinstance(backbone, str) or backbone == TRANSNET:
-            return False
-        return getattr(cls, "query", None) is None or may_read_text(backbone)
+    # What it needs
 
     @property
-    def backbone_name(self) -> str | None:
-        """The backbone that it is set to use, if any."""
-        return getattr(self, "backbone", None)
-
-    @property
-    def network_name(self) -> str | None:
-        """The neural network that it runs, if any."""
-        return None if self.backbone_name == HSV else self.backbone_name
-
-    @property
-    def needs_query(self) -> bool:
-        """Whether its query is blank, to be filled in with the question at hand."""
-        query: str | None = getattr(self, "query", None)
-        return query is not None and not query.strip()
-
-    @property
-    def uses_scan(self) -> bool:
-        """Whether it reads `Video.scan`, which then finds the frames' times in the same pass."""
-        return self.backbone_name == HSV
+    def needs(self) -> Needs:
+        """What it uses, as it is set now. By default, its backbone and nothing else."""
+        return Needs.of_backbone(self._values.get("backbone"))
 
     def frames_to_embed(self, video: Video, k: int) -> int:
         """Return the most frames that it will send to a network, which is most of its cost."""
         return 0
 
+    @classmethod
+    def accepts_backbone(cls, backbone: str | None) -> bool:
+        """Say whether it can run with this backbone, or with none."""
+        defaults = cls.defaults()
+        if backbone is None:
+            return defaults.get("backbone") is None
+        if "backbone" not in defaults or not isinstance(backbone, str):
+            return False
+        always_has_query = defaults.get("query") is not None
+        return may_read_text(backbone) if always_has_query else may_be_backbone(backbone)
+
+    # Its query
+
+    @property
+    def query_mode(self) -> QueryMode:
+        """What it looks for."""
+        return QueryMode.of(self._values.get("query"))
+
+    @property
+    def needs_query(self) -> bool:
+        """Whether it cannot choose until it is given a query, or `asked` a question."""
+        return self.query_mode is QueryMode.THE_QUESTION
+
+    def asked(self, question: str) -> Self:
+        """Return it with the question as its query, if it needs one."""
+        return self.with_options({"query": question.strip()}) if self.needs_query else self
+
+    def require_query(self) -> None:
+        """Raise an InputError if it still needs a query."""
+        if self.needs_query:
+            raise InputError(f"{self.name} needs a query: a question, or what to look for")
+
+    # Its fields
+
+    @classmethod
+    def defaults(cls) -> dict[str, Any]:
+        """Return every field's default by name."""
+        return {each.name: each.default for each in fields(cls)}
+
+    @classmethod
+    def options(cls) -> dict[str, Option]:
+        """Return the numeric options by name."""
+        return {f.name: f.metadata["option"] for f in fields(cls) if "option" in f.metadata}
+
     @property
     def settings(self) -> dict[str, Any]:
-        """Every field by name."""
+        """A copy of every field by name."""
         return asdict(self)
 
     @property
     def changed_settings(self) -> dict[str, Any]:
         """The fields that differ from their defaults."""
-        return {name: v for name, v in self.settings.items() if v != getattr(type(self), name)}
-
-    def asked(self, question: str) -> Self:
-        """Return it with the question as its query, if that is blank."""
-        return self.with_options({"query": question.strip()}) if self.needs_query else self
-
-    def require_query(self) -> None:
-        """Raise a ValueError if its query is blank."""
-        if self.needs_query:
-            raise InputError(f"{self.name} needs a query: a question, or what to look for")
+        defaults = self.defaults()
+        return {name: value for name, value in self.settings.items() if value != defaults[name]}
 
     def with_options(self, options: Mapping[str, Any]) -> Self:
-        """Return a copy with some fields changed."""
-        if unknown := options.keys() - self.settings.keys():
-            takes = ", ".join(self.settings) or "no options"
+        """Return a copy with some fields changed.
+
+        Raises:
+            InputError: It has no such field, or cannot take such a value.
+        """
+        unknown = options.keys() - self.defaults().keys()
+        if unknown:
+            takes = ", ".join(self.defaults()) or "no options"
             raise InputError(f"{self.name} takes no {min(unknown)}; it takes {takes}")
         return replace(self, **options)
+
+    @property
+    def _values(self) -> dict[str, Any]:
+        """Like `settings`, but with nothing copied: a field may hold a whole model."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}

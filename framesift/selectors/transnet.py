@@ -6,7 +6,7 @@ import numpy as np
 
 from ..analysis import Video
 from ..backbones import TRANSNET
-from .base import Choice, Curve, Pick, Sampler
+from .base import Choice, Curve, Needs, Pick, Sampler
 from .scores import sigmoid, top
 
 
@@ -23,8 +23,8 @@ class TransNet(Sampler):
     source = "Soucek and Lokoc, TransNet V2, 2020"
 
     @property
-    def network_name(self) -> str:
-        return TRANSNET
+    def needs(self) -> Needs:
+        return Needs(network=TRANSNET)
 
     def frames_to_embed(self, video: Video, k: int) -> int:
         return len(video.timeline)

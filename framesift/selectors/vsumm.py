@@ -13,7 +13,7 @@ from ..analysis import Video
 from ..backbones import HSV, Features
 from ..video import Indices
 from ..waiting import run_stoppably
-from .base import Choice, Curve, Pick, Sampler, option
+from .base import Choice, Curve, Needs, Pick, Sampler, option
 
 ROUNDS = 25
 STEPS_PER_ROUND = 4  # few, because a round that is stopped runs to its end in the background
@@ -37,8 +37,8 @@ class VSumm(Sampler):
     seed: int = option(0, "Seed of the clustering", 0, 1_000_000)
 
     @property
-    def uses_scan(self) -> bool:
-        return True
+    def needs(self) -> Needs:
+        return Needs(scan=True)
 
     def choose(self, video: Video, k: int) -> Choice:
         histograms = video.features(HSV)

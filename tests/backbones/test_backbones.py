@@ -108,7 +108,7 @@ def test_a_failed_download_names_the_model_and_the_remedy(monkeypatch):
     with pytest.raises(
         ModelError, match=r"resnet50\.a1_in1k.*no route.*FRAMESIFT_RESNET50_WEIGHTS"
     ):
-        networks._load("resnet50")
+        networks._load_encoder("resnet50")
 
 
 def test_the_door_takes_and_gives_only_picklable_data():

@@ -50,6 +50,17 @@ def test_a_folder_carries_on_past_a_bad_file_and_keeps_namesakes_apart(run, tmp_
     assert heading.startswith(f"{tmp_path}/in/sub/Clip.webm: ") and heading.endswith("out/Clip-2")
 
 
+def test_a_folder_without_videos_is_told_why(run, tmp_path):
+    assert run("select", tmp_path) == (
+        1,
+        "",
+        f"framesift: {tmp_path}: the folder holds no videos\n",
+    )
+    (tmp_path / "0001.jpg").touch()
+    status, _, err = run("select", tmp_path)
+    assert status == 1 and "only pictures" in err and "Video(frames, times=...)" in err
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

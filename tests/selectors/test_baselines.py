@@ -147,7 +147,7 @@ def test_transnet_never_runs_without_all_of_its_weights(content, tmp_path, monke
         torch.save(TransNet().cls_layer1.state_dict(prefix="cls_layer1."), file)
     monkeypatch.setenv(SETTING, str(file))
     with pytest.raises(ModelError, match=f"Sn4kehead/TransNetV2.*{SETTING}"):
-        networks._load("transnet")
+        networks._load_transnet("transnet")
 
 
 @pytest.mark.skipif(SETTING not in os.environ, reason=f"{SETTING} is not set")

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from framesift import SAMPLERS, Selection, Video, select
-from framesift.selectors import InfoShot, Sift, configure
+from framesift.selectors import InfoShot, Needs, QueryMode, Sift, Uniform, configure
 from tests.support.barcode import AWKWARD
 from tests.support.clips import pan, texture
 from tests.support.colours import COLOUR_EMBEDDER
@@ -72,9 +72,39 @@ def test_it_describes_itself_and_is_frozen(sampler):
 def test_it_embeds_no_more_frames_than_it_says(sampler):
     clip = VIDEOS["three shots"]()
     select(clip, k=3, sampler=sampler)
-    network = sampler.network_name
+    network = sampler.needs.network
     embedded = clip.feature_store(network).known.sum() if network else 0
     assert embedded <= sampler.frames_to_embed(clip, 3)
+
+
+def test_it_scans_only_if_it_says_so(sampler):
+    clip = VIDEOS["three shots"]()
+    sampler.choose(clip, 3)
+    assert clip.has_features("hsv") == sampler.needs.scan
+
+
+def test_fields_named_backbone_and_query_make_a_sampler_take_them():
+    @dataclasses.dataclass(frozen=True, kw_only=True)
+    class Own(Uniform):
+        backbone: str = "siglip"
+        query: str | None = None
+
+    assert Own().needs == Needs(backbone="siglip", network="siglip")
+    assert Own(backbone="hsv").needs == Needs(backbone="hsv", scan=True)
+    assert [Own(query=query).query_mode for query in (None, " ", "a car")] == list(QueryMode)
+    assert [Own(query=query).asked("Why?").query for query in (None, "", "a")] == [
+        None,
+        "Why?",
+        "a",
+    ]
+    with pytest.raises(ValueError, match="reads text"):
+        Own(backbone="hsv", query="a car")
+
+
+def test_transnet_is_no_backbone():
+    assert not any(sampler.accepts_backbone("transnet") for sampler in SAMPLERS.values())
+    with pytest.raises(ValueError, match="not a backbone"):
+        VIDEOS["two frames"]().features("transnet")
 
 
 def test_options_outside_their_bounds_are_refused(sampler):

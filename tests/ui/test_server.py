@@ -81,7 +81,7 @@ def test_the_pages_backbone_goes_only_to_samplers_that_need_one():
     pinned = RowSpec("infoshot", {"backbone": "hsv"})
     settings = PageSettings("resnet18")
     samplers = [settings.sampler_for(spec) for spec in (*settings.rows, pinned)]
-    assert [sampler.backbone_name for sampler in samplers] == [None, "resnet18", None, "hsv"]
+    assert [sampler.needs.backbone for sampler in samplers] == [None, "resnet18", None, "hsv"]
 
 
 def test_a_new_sampler_needs_no_change_to_the_page(session, monkeypatch):

@@ -17,7 +17,7 @@ from playwright.sync_api import expect
 
 import framesift
 from framesift.backbones import NETWORKS, input_size
-from framesift.backbones.catalogue import weights_setting
+from framesift.backbones.catalog import weights_setting
 from framesift.ui.runtime.zerogpu import BATCH_BYTES, declared_seconds
 from framesift.vlm import MAX_NEW_TOKENS
 from framesift.vlm.door import Job

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
 
 from ...analysis import Detection, Video
 from ...backbones import HSV, SIGLIP
-from ..base import Choice, Curve, Pick, Sampler, option
+from ..base import Choice, Curve, Needs, Pick, QueryMode, Sampler, option
 from ..scores import inverse_cdf_sample, rescale, sigmoid
 from .coverage import Candidates, Taken, cover
 from .network import (
@@ -51,12 +51,11 @@ class Sift(Sampler):
     )
 
     @property
-    def backbone_name(self) -> str | None:
-        return self.backbone or (None if self.query is None else SIGLIP)
-
-    @property
-    def uses_scan(self) -> bool:
-        return True
+    def needs(self) -> Needs:
+        backbone = self.backbone or None
+        if backbone is None and self.query_mode is not QueryMode.NOTHING:
+            backbone = SIGLIP
+        return replace(Needs.of_backbone(backbone), scan=True)
 
     def frames_to_embed(self, video: Video, k: int) -> int:
         wanted = 0 if self.backbone in (None, HSV) else EMBEDDED_PER_PICK * k

@@ -143,8 +143,8 @@ class _Endpoints:
         clip = open_clip(path, path.name, self._folder, self._runtime.embedder, self._pool)
         try:
             clip.wait_until_read()
-            if sampler.network_name:
-                self._runtime.load_network(sampler.network_name)
+            if sampler.needs.network:
+                self._runtime.load_network(sampler.needs.network)
             yield clip, clip.picker.select(sampler, budget)
         finally:
             clip.delete()

@@ -36,7 +36,7 @@ class Picker:
 
     def frames_missing(self, sampler: Sampler, budget: Budget) -> int:
         """Return about the most frames that a sampler has yet to send through its network."""
-        network = sampler.network_name
+        network = sampler.needs.network
         if network is None:
             return 0
         wanted = self._frames_wanted(sampler, budget)
@@ -52,7 +52,7 @@ class Picker:
             OverCapacityError: The server has too little memory left.
             ModelError: The sampler's network failed.
         """
-        network = sampler.network_name
+        network = sampler.needs.network
         with self._pool.reserving_memory(self._memory_needed(sampler, budget)):
             try:
                 selection = select(self._video, **asdict(budget), sampler=sampler)
@@ -68,11 +68,13 @@ class Picker:
 
     def _memory_needed(self, sampler: Sampler, budget: Budget) -> int:
         size = 0
-        if sampler.uses_scan:
+        if sampler.needs.scan:
             size += len(self._video.timeline) * costs.PICKING_BYTES_PER_FRAME
-        if sampler.network_name:
+        if sampler.needs.network:
             missing = self.frames_missing(sampler, budget)
-            size += costs.embedding(sampler.network_name, missing, self._video.embedder.batch_bytes)
+            size += costs.embedding(
+                sampler.needs.network, missing, self._video.embedder.batch_bytes
+            )
         return size
 
     def _measure_features(self, network: str) -> None:

@@ -38,7 +38,7 @@ class Row:
     @property
     def network(self) -> str:
         """The name of its neural network, or "" if it has none."""
-        return self.sampler.network_name or ""
+        return self.sampler.needs.network or ""
 
     @property
     def frames_missing(self) -> int:
@@ -95,7 +95,7 @@ class Row:
             # one pass, so the longest counts, and not their sum.
             if will_embed:
                 network_seconds[self.network] = max(seconds, network_seconds[self.network])
-        if self.sampler.uses_scan:
+        if self.sampler.needs.scan:
             seconds += self.clip.scan_seconds
         self.seconds = seconds
         self.selection = selection

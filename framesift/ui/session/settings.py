@@ -53,6 +53,6 @@ class PageSettings:
         """Return a row's sampler. The page's backbone goes only to those that need one."""
         sampler = SAMPLERS[spec.name]()
         shared: dict[str, Any] = {}
-        if sampler.backbone_name and sampler.accepts_backbone(self.backbone):
+        if sampler.needs.backbone and sampler.accepts_backbone(self.backbone):
             shared["backbone"] = self.backbone
         return sampler.with_options({**shared, **spec.options}).asked(self.question)

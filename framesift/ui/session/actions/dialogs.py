@@ -31,7 +31,7 @@ def show_frame(session: Session, form: Form) -> None:
 @action
 def show_matrix(session: Session, form: Form) -> None:
     row = session.require_row(form.text("row"))
-    backbone = row.clip.free_backbone(row.sampler.backbone_name or session.settings.backbone)
+    backbone = row.clip.free_backbone(row.sampler.needs.backbone or session.settings.backbone)
     picks = row.selection
     if picks:
         session.open_dialog("matrix", lambda folder: draw_matrix(picks, backbone, folder), row=row)

@@ -7,6 +7,15 @@ from ..video import Size
 
 
 @dataclass(frozen=True)
+class Network:
+    """Weights on the Hugging Face Hub, and the size that a whole frame is squashed to for them."""
+
+    title: str
+    model: str
+    size: Size
+
+
+@dataclass(frozen=True)
 class Backbone:
     """A way to describe a frame by a vector."""
 
@@ -41,9 +50,14 @@ BACKBONES = {
         reads_text=True,
     ),
 }
-NETWORKS = {name: backbone for name, backbone in BACKBONES.items() if backbone.model} | {
-    TRANSNET: Backbone("TransNet V2", "Scores shot transitions.", "Sn4kehead/TransNetV2", (48, 27))
+
+NETWORKS = {
+    name: Network(backbone.title, backbone.model, backbone.size)
+    for name, backbone in BACKBONES.items()
+    if backbone.model
 }
+# TransNet is a network but no backbone: it gives a frame a score, and needs its neighbours for it.
+NETWORKS[TRANSNET] = Network("TransNet V2", "Sn4kehead/TransNetV2", (48, 27))
 TRANSNET_WINDOW = 100  # frames that it sees at once, of which it scores the middle half
 
 
@@ -61,7 +75,13 @@ def weights_source(network: str) -> str | None:
     return network
 
 
+def may_be_backbone(name: str) -> bool:
+    """Say whether frames can be embedded with it. An unlisted model tells only once loaded."""
+    return name in BACKBONES or name not in NETWORKS
+
+
 def may_read_text(backbone: str) -> bool:
     """Say whether a query can be tried on it. An unlisted model tells only once it is loaded."""
-    listed = BACKBONES.get(backbone) or NETWORKS.get(backbone)
-    return listed is None or listed.reads_text
+    if backbone in BACKBONES:
+        return BACKBONES[backbone].reads_text
+    return may_be_backbone(backbone)

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from framesift import Video, select
-from framesift.evaluation import Scores, read_items
+from framesift.evaluation import SamplerResults, read_items
 from framesift.evaluation.report import markdown_table
 from framesift.evaluation.runner import measure
 
@@ -30,7 +30,7 @@ def main():
         facts = annotations[item.video]
         picks = select(blank_video(facts["n_frames"], facts["fps"]), fps=0.1, sampler="uniform")
         rows.append({"video": item.video, "weight": 1, **measure(item, picks, None)})
-    scores, events = Scores(rows), sum(len(item.events) for item in items)
+    scores, events = SamplerResults(rows), sum(len(item.events) for item in items)
     cells = "Uniform", len(items), events, scores.recall(), scores.complete_coverage()
     header = ["0.1 fps", "Videos", "Events", "Event recall", "Complete coverage"]
     print(markdown_table([header, [str(cell) for cell in cells]]))

@@ -14,12 +14,12 @@ from pathlib import Path
 import torch
 
 from framesift import Video, select
+from framesift.runs.features import cached_features
 from framesift.selectors import LFS, Uniform
-from framesift.selectors.checkpoint import Checkpoint
+from framesift.selectors.lfs.checkpoint import Checkpoint
 from framesift.training.captioner import Captioner
 from framesift.training.examples import find_captioned_videos
-from framesift.training.frozen import keeping_embedder
-from framesift.training.settings import Settings
+from framesift.training.settings import TrainingConfig
 from framesift.training.trainer import CHECKPOINT_NAME, FEATURES_NAME, initial_network
 
 BUDGETS = (4, 8)
@@ -28,7 +28,7 @@ BUDGETS = (4, 8)
 def untrained(trained, path):
     """Return the sampler with the weights that this checkpoint's training started from."""
     recorded = trained.training["settings"]
-    settings = Settings(**{each.name: recorded[each.name] for each in fields(Settings)})
+    settings = TrainingConfig(**{each.name: recorded[each.name] for each in fields(TrainingConfig)})
     replace(trained, weights=initial_network(settings, trained.design.features).weights()).save(
         path
     )
@@ -36,14 +36,15 @@ def untrained(trained, path):
 
 
 @torch.no_grad()
-def losses(source, samplers, captioner, embedder):
-    video = Video(source.path, embedder=embedder)
+def losses(source, samplers, captioner, features):
+    video = Video(source.path)
 
     def loss(sampler, k):
         indices = select(video, k=k, sampler=sampler).indices
         return float(captioner.token_losses(video, indices, source.caption).mean())
 
-    return {name: {k: loss(sampler, k) for k in BUDGETS} for name, sampler in samplers.items()}
+    with cached_features(features, video, samplers["trained"].backbone):
+        return {name: {k: loss(each, k) for k in BUDGETS} for name, each in samplers.items()}
 
 
 def main():
@@ -55,7 +56,6 @@ def main():
     file, features = arguments.trained / CHECKPOINT_NAME, arguments.trained / FEATURES_NAME
     trained = Checkpoint.open(file)
     captioner = Captioner(trained.training["settings"]["captioner"], features)
-    embedder = keeping_embedder(features, trained.design.backbone)
     with tempfile.TemporaryDirectory() as folder:
         samplers = {
             "trained": LFS(backbone=trained.design.backbone, checkpoint=file),
@@ -63,7 +63,7 @@ def main():
             "uniform": Uniform(),
         }
         rows = [
-            losses(s, samplers, captioner, embedder)
+            losses(s, samplers, captioner, features)
             for s in find_captioned_videos(arguments.videos)
         ]
     arguments.out.write_text(json.dumps(rows) + "\n")

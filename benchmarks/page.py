@@ -1,24 +1,22 @@
 """Time the page in Chromium, from `python app.py` to the last answer.
 
     python -m benchmarks.page
-    python -m benchmarks.page --screenshot docs/screenshot.png
 
-The models must have been downloaded already.
+This is what a visitor waits for, pictures included. `benchmarks.timings` times each feature
+without a browser. The models must have been downloaded already.
 """
 
 import argparse
 import statistics
 import tempfile
 from functools import partial
-from itertools import cycle, islice
 from pathlib import Path
 
-import numpy as np
 from playwright.sync_api import Page, sync_playwright
 
 from framesift.ui.resources.bundled import EXAMPLES
-from framesift.video import Timeline, VideoFile, write_h264
 from harness.browsing import DESKTOP, launch_chromium, open_example, set_k, settle
+from harness.footage import encode
 from harness.serving import running_app, stopwatch
 
 UPLOAD_SIZE, UPLOAD_SECONDS, UPLOAD_FPS = (854, 480), 30, 30
@@ -32,13 +30,6 @@ HAS_PICTURES = """([rows, k]) => rows.every((name) =>
     [...document.querySelectorAll(`.row[data-name=${name}] img`)]
         .filter((image) => image.complete && image.naturalWidth).length === k)"""
 QUICK_ROWS, ALL_ROWS = ["sift", "uniform"], ["sift", "infoshot", "uniform"]
-
-
-def write_upload(path: Path) -> None:
-    frames = UPLOAD_SECONDS * UPLOAD_FPS
-    footage = [frame.pixels(UPLOAD_SIZE) for frame in VideoFile(EXAMPLES["montage"].video).frames()]
-    timeline = Timeline(np.arange(frames) / UPLOAD_FPS, UPLOAD_SECONDS)
-    write_h264(path, islice(cycle(footage), frames), timeline, size=UPLOAD_SIZE)
 
 
 def show(what: str, *seconds: float) -> None:
@@ -82,7 +73,7 @@ def time_answers(page: Page) -> float:
     return elapsed()
 
 
-def measure(page: Page, upload: Path, screenshot: Path | None) -> None:
+def measure(page: Page, upload: Path) -> None:
     elapsed = stopwatch()
     with running_app() as app:
         open_afresh(page, url := app.url)
@@ -98,22 +89,17 @@ def measure(page: Page, upload: Path, screenshot: Path | None) -> None:
 
         open_example(open_afresh(page, url), "meadow")
         show("Three answers on the first example, with the model's load", time_answers(page))
-        if screenshot:
-            page.click(".flag")
-            page.wait_for_timeout(1000)
-            page.screenshot(path=screenshot)
         page.close()
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Time the page in Chromium.")
-    parser.add_argument("--screenshot", type=Path, help="save a picture of the answered example")
-    arguments = parser.parse_args()
+    argparse.ArgumentParser(description=__doc__.partition("\n")[0]).parse_args()
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        write_upload(upload := Path(folder, "upload.mp4"))
+        upload = Path(folder, "upload.mp4")
+        encode(EXAMPLES["montage"].video, upload, UPLOAD_SIZE, UPLOAD_SECONDS, UPLOAD_FPS)
         page = launch_chromium(playwright).new_page(viewport=DESKTOP)
         page.set_default_timeout(90_000)
-        measure(page, upload, arguments.screenshot)
+        measure(page, upload)
 
 
 if __name__ == "__main__":

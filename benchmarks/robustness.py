@@ -38,7 +38,7 @@ def reshape(frames, timeline, form, rng):
     return pictures, times, (0, 0, *WIDE)
 
 
-def is_caught(frames, timeline, form, picture, seed):
+def sift_catches_an_inset(frames, timeline, form, picture, seed):
     rng = random.Random(seed)  # the same moment in every form
     start = rng.uniform(0.3, min(timeline.duration, SECONDS) - 0.6)
     pictures, times, region = reshape(frames, timeline, form, rng)
@@ -46,7 +46,7 @@ def is_caught(frames, timeline, form, picture, seed):
     span = range(first, max(stop, first + 1))
     insert = Insert.plan("pip", Content(picture), span, region, random.Random(seed))
     video = framesift.Video(list(composite(pictures, [insert], seed)), times=times)
-    return any(index in span for index in framesift.select(video, fps=0.5).indices)
+    return insert.truth(video.header.size).is_caught_by(framesift.select(video, fps=0.5).indices)
 
 
 def main():
@@ -70,7 +70,8 @@ def main():
         used = islice(video.source.frames(), int(timeline.frame_at(SECONDS)) + 1)
         frames = [frame.pixels(WIDE) for frame in used]
         for form in FORMS:
-            caught[form].append(is_caught(frames, timeline, form, open_picture(picture), clip.name))
+            inset = open_picture(picture)
+            caught[form].append(sift_catches_an_inset(frames, timeline, form, inset, clip.name))
     (arguments.out / "robustness.json").write_text(json.dumps({"clean": clean, "caught": caught}))
 
 

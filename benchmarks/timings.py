@@ -4,6 +4,9 @@
 
 VIDEO is looped to each length. Every job starts from the file, with nothing kept from the job
 before, and runs once. Only the command's times include starting Python and loading networks.
+
+The page's times are its server's: `benchmarks.page` has what a browser adds. `benchmarks.speed`
+sets the scan beside other tools.
 """
 
 import argparse
@@ -28,11 +31,12 @@ from framesift.ui.resources.bundled import PICTURES
 from framesift.ui.session.state import WARM_UP_DELAY_SECONDS
 from framesift.vlm import load_model
 from harness.chat_server import ChatServer
-from harness.footage import encode, repeat
+from harness.footage import encode, looped
 from harness.serving import running_app, stopwatch
 from harness.visiting import Tab
 
 SIZE, LOOP_SECONDS = (640, 360), 20
+WARM_UP_NAME = "warm-up.mp4"  # one second, beside the others, to load networks with
 LONGEST_WITH_NETWORK_SECONDS = 60
 K, ANSWER_K = 8, 4
 QUERY, QUESTION = "a person", "Is it day or night? Answer in one word."
@@ -84,9 +88,9 @@ def picking(name, options, app, path, seconds):
         return []
     given = {key: v for key in ("backbone", "query") if (v := sampler.settings.get(key))}
     if sampler.needs.network:  # load it, in this process and in the page's
-        framesift.select(path.with_name("1.mp4"), k=1, sampler=sampler)
+        framesift.select(path.with_name(WARM_UP_NAME), k=1, sampler=sampler)
         with tab_with(app, name, k=1, **given) as tab:
-            show_row(tab, name, path.with_name("1.mp4"))
+            show_row(tab, name, path.with_name(WARM_UP_NAME))
     flags = [f"--{key}={value}" for key, value in given.items()]
     with tab_with(app, name, **given) as tab:
         on_page = timed(show_row, tab, name, path)
@@ -132,7 +136,7 @@ def answering(app, path, seconds, *, describe=False):
     picks = framesift.select(path, k=ANSWER_K)
     load_model()
     with tab_with(app, "sift", k=ANSWER_K) as tab:
-        show_row(tab, "sift", path.with_name("1.mp4"))
+        show_row(tab, "sift", path.with_name(WARM_UP_NAME))
         tab.act("ask", question=QUESTION).settle()  # loads the model
         show_row(tab, "sift", path)
         style = "short" if describe else ""
@@ -189,13 +193,9 @@ def main():
     parser.add_argument("--only", nargs="+", default=[""], help="time the rows with these words")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, running_app() as app:
-        paths = {seconds: Path(scratch, f"{seconds}.mp4") for seconds in (1, *arguments.seconds)}
-        loop = encode(arguments.video, Path(scratch, "loop.mp4"), SIZE, LOOP_SECONDS)
-        for seconds, path in paths.items():
-            if seconds < LOOP_SECONDS:
-                encode(arguments.video, path, SIZE, seconds)
-            else:
-                repeat(loop, path, seconds // LOOP_SECONDS)
+        of_length = partial(looped, arguments.video, Path(scratch), SIZE, loop_seconds=LOOP_SECONDS)
+        paths = {seconds: of_length(seconds) for seconds in arguments.seconds}
+        encode(arguments.video, Path(scratch, WARM_UP_NAME), SIZE, 1)
 
         with Tab(app.url):  # the first visit has the page load its default backbone
             time.sleep(WARM_UP_DELAY_SECONDS + 1)
@@ -208,7 +208,8 @@ def main():
                 print(*rows[-1], sep="; ", file=sys.stderr, flush=True)
         print(markdown_table(rows))
         if any(word in "InfoShot adds" for word in arguments.only):
-            print(f"\nInfoShot adds {infoshot_overhead(loop):.1%} to ResNet-50's own time.")
+            overhead = infoshot_overhead(of_length(LOOP_SECONDS))
+            print(f"\nInfoShot adds {overhead:.1%} to ResNet-50's own time.")
 
 
 if __name__ == "__main__":

@@ -28,9 +28,15 @@ def find_device() -> torch.device:
     return torch.device("cpu")
 
 
+def has_unusable_gpu() -> bool:
+    """Say whether there is an NVIDIA GPU that PyTorch cannot use."""
+    # Counting asks the driver, and does not need CUDA to start.
+    return torch.cuda.device_count() > 0 and not torch.cuda.is_available()
+
+
 @functools.cache  # so that it is said once
 def _warn_of_unusable_gpu() -> None:
-    if torch.cuda.device_count():  # which asks the driver, and does not need CUDA to start
+    if has_unusable_gpu():
         logger.warning(
             "This machine has an NVIDIA GPU that PyTorch cannot use, so networks run on the CPU. "
             "Its driver is probably too old for CUDA %s. Update the driver, or install a build of "

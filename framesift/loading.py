@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 from .errors import ModelError
 from .progress import holding
 
-Network = TypeVar("Network")
+Loaded = TypeVar("Loaded")
 
 _building = threading.Lock()
 
@@ -22,20 +22,20 @@ def turn_to_build() -> AbstractContextManager[None]:
     return holding(_building, "Waiting for another network to load")
 
 
-class LoadedOnce(Generic[Network]):
+class LoadedOnce(Generic[Loaded]):
     """Networks by name, each loaded at its first use and kept. Safe to share among threads.
 
     Args:
         load: Returns the network of a name, or raises a ModelError.
     """
 
-    def __init__(self, load: Callable[[str], Network]) -> None:
+    def __init__(self, load: Callable[[str], Loaded]) -> None:
         self._load = load
-        self._loaded: dict[str, Network] = {}
+        self._loaded: dict[str, Loaded] = {}
         self._locks: dict[str, threading.Lock] = {}
         self._failures: dict[str, tuple[float, str]] = {}  # when, and why
 
-    def get(self, name: str) -> Network:
+    def get(self, name: str) -> Loaded:
         """Return a network. Those who ask while it loads share the outcome, good or bad.
 
         Raises:
@@ -48,7 +48,7 @@ class LoadedOnce(Generic[Network]):
                     self._loaded[name] = self._try_to_load(name, asked_at)
         return self._loaded[name]
 
-    def _try_to_load(self, name: str, asked_at: float) -> Network:
+    def _try_to_load(self, name: str, asked_at: float) -> Loaded:
         if name in self._failures:
             failed_at, reason = self._failures[name]
             if failed_at > asked_at:

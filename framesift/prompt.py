@@ -49,7 +49,7 @@ def build_messages(
     content: list[dict[str, Any]] = []
     for image, label in zip(images, label_times(times), strict=True):
         content.append({"type": "text", "text": label})
-        content.append(_IMAGE_PARTS[style](shrink(image, max_pixels)))
+        content.append(_IMAGE_PARTS[style](fit_image(image, max_pixels)))
     content.append({"type": "text", "text": question})
     return [{"role": "user", "content": content}]
 
@@ -66,7 +66,7 @@ def label_times(times: Sequence[float]) -> list[str]:
     return labels
 
 
-def shrink(image: Image.Image, max_pixels: int) -> Image.Image:
+def fit_image(image: Image.Image, max_pixels: int) -> Image.Image:
     """Return the image in RGB and in its own shape, with an area of at most `max_pixels`."""
     if max_pixels < 1:
         raise InputError(f"max_pixels must be at least 1, not {max_pixels}")

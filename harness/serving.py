@@ -1,4 +1,4 @@
-"""What the page's benchmarks share: the app in a process of its own, and a table of verdicts."""
+"""The app in a process of its own, ways to measure it, and a table of verdicts."""
 
 import os
 import socket

@@ -17,7 +17,7 @@ from transformers import PreTrainedModel
 from framesift import ModelError, devices, hub
 from framesift.backbones import embed, networks
 from framesift.backbones.encoder import Encoder
-from framesift.backbones.transnet import TransNet
+from framesift.backbones.transnet import TransNetV2
 from framesift.loading import LoadedOnce
 from framesift.progress import reporting_to
 from framesift.vlm import checkpoint
@@ -236,7 +236,7 @@ def test_networks_wait_their_turn_on_a_device_for_one_thread(tmp_path, monkeypat
         encoder = Encoder("any", network, (48, 27), (0, 0, 0), (1, 1, 1))
         use = partial(encoder.embed_frames, frames)
     elif user == "transnet":
-        network = TransNet().eval()
+        network = TransNetV2().eval()
         use = partial(network.score_frames, frames)
     else:
         network, processor = checkpoint.load_checkpoint(str(save_tiny_model(tmp_path)))

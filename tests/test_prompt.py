@@ -5,7 +5,7 @@ import json
 import pytest
 from PIL import Image
 
-from framesift.prompt import build_messages, label_times, shrink
+from framesift.prompt import build_messages, fit_image, label_times
 
 RED, BLUE = Image.new("RGB", (64, 36), "red"), Image.new("RGB", (64, 36), "blue")
 
@@ -57,7 +57,7 @@ def test_labels_tell_neighbours_apart(times, printed):
     ],
 )
 def test_shrink_caps_the_area(size, shrunk):
-    assert shrink(Image.new("RGB", size), 10_000).size == shrunk
+    assert fit_image(Image.new("RGB", size), 10_000).size == shrunk
 
 
 @pytest.mark.parametrize(

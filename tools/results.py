@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from framesift import BACKBONES, SAMPLERS
-from framesift.evaluation import Plan, Rate, Run, Scores
+from framesift.evaluation import Plan, Rate, Run, SamplerResults
 from framesift.evaluation.rates import Z_95
 from framesift.evaluation.report import markdown_table, plot_recall
 from framesift.selection import Budget
@@ -74,7 +74,7 @@ class Results:
         }
 
     def scores(self, label, budget=BUDGET):
-        return Scores.of(self.records, label, budget)
+        return SamplerResults.of(self.records, label, budget)
 
     def named(self, label):
         sampler = self.samplers[label]
@@ -243,7 +243,9 @@ def queries_table(queries):
         f"Share of 8 picks (%) in the scene that the query describes, on {len(queries.records)} "
         "videos of three scenes. The query is that scene's model-written caption.",
         ["Picks in the scene (95% interval)", "Against uniform"],
-        queries.rows(lambda label: against_uniform(queries, label, "K=8", Scores.picks_inside)),
+        queries.rows(
+            lambda label: against_uniform(queries, label, "K=8", SamplerResults.picks_inside)
+        ),
     )
 
 

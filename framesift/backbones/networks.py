@@ -10,7 +10,7 @@ from ..errors import InputError, ModelError
 from ..loading import LoadedOnce, turn_to_build
 from .catalog import LONGCLIP, NETWORKS, TRANSNET, may_be_backbone, weights_setting, weights_source
 from .encoder import Encoder
-from .transnet import WEIGHTS_FILE, TransNet, load_transnet
+from .transnet import WEIGHTS_FILE, TransNetV2, load_transnet
 
 # What the libraries raise for missing, damaged or foreign files.
 LOADING_ERRORS = (
@@ -37,7 +37,7 @@ def get_encoder(backbone: str) -> Encoder:
     return _encoders.get(backbone)
 
 
-def get_transnet() -> TransNet:
+def get_transnet() -> TransNetV2:
     """Return TransNet, loading it on the first call, or raise a ModelError."""
     return _transnets.get(TRANSNET)
 
@@ -55,7 +55,7 @@ def _load_encoder(backbone: str) -> Encoder:
     return encoder
 
 
-def _load_transnet(name: str) -> TransNet:
+def _load_transnet(name: str) -> TransNetV2:
     with _weights_of(name) as source:
         return load_transnet(source)
 

@@ -23,7 +23,7 @@ REACH = 50  # frames on each side that a frame is compared with
 GPU_WINDOWS_AT_ONCE = 16
 
 
-class TransNet(nn.Module):
+class TransNetV2(nn.Module):
     """Gives each frame of a window the log-odds that a transition is under way."""
 
     def __init__(self) -> None:
@@ -121,14 +121,14 @@ def _colour_counts(windows: Tensor) -> Tensor:
     return bins.new_zeros(*bins.shape[:2], 512).scatter_add_(2, bins, torch.ones_like(bins))
 
 
-def load_transnet(source: str) -> TransNet:
+def load_transnet(source: str) -> TransNetV2:
     """Load the weights from a file, or from the Hub. Every one of them must be there."""
     if source == NETWORKS[TRANSNET].model:
         file = fetch(source, [[WEIGHTS_FILE]]) / WEIGHTS_FILE
     else:
         file = Path(source).expanduser()
     with turn_to_build():
-        network = TransNet()
+        network = TransNetV2()
         network.load_state_dict(torch.load(file, map_location="cpu", weights_only=True))
         place(network.to(memory_format=torch.channels_last_3d))
     return network

@@ -9,7 +9,7 @@ from ..errors import InputError
 from ..evaluation import DataError, Item, PerThing, Plan, QAModels, evaluate, read_items
 from ..evaluation.data import missing_videos
 from ..evaluation.layouts import LAYOUTS
-from ..evaluation.report import report
+from ..evaluation.report import summary_text
 from ..evaluation.runner import check_items, check_without_judge
 from ..runs import Record, process_group
 from ..selection import Budget
@@ -80,7 +80,7 @@ def run(arguments: argparse.Namespace) -> int:
         records = evaluate(items, plan, arguments.out, features=arguments.features, on_record=count)
     if not is_main:  # a failing status would have the launcher kill the process that reports
         return 0
-    say(report(records, plan))
+    say(summary_text(records, plan))
     return int(any("error" in record for record in records))
 
 

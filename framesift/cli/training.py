@@ -7,9 +7,9 @@ from pathlib import Path
 from ..backbones import warm_up
 from ..errors import InputError
 from ..prompt import MAX_PIXELS, MIN_PIXELS
-from ..selectors.checkpoint import CHECKPOINT_NAME
+from ..selectors.lfs.checkpoint import CHECKPOINT_NAME
 from ..training.examples import find_captioned_videos
-from ..training.settings import Settings
+from ..training.settings import TrainingConfig
 from .options import BACKBONE_HELP, Commands
 from .terminal import complain, say
 
@@ -20,7 +20,9 @@ def add_commands(commands: Commands) -> None:
         "videos", type=Path, metavar="DIR", help="videos, each with its caption in NAME.txt"
     )
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a rerun resumes")
-    parser.add_argument("--backbone", default=Settings.backbone, metavar="B", help=BACKBONE_HELP)
+    parser.add_argument(
+        "--backbone", default=TrainingConfig.backbone, metavar="B", help=BACKBONE_HELP
+    )
     parser.add_argument(
         "--captioner", metavar="M", help="the frozen model (default: the largest that fits)"
     )
@@ -42,9 +44,9 @@ def add_commands(commands: Commands) -> None:
 
 
 def add_settings(parser: argparse.ArgumentParser) -> None:
-    """Add an option for each number in `Settings`, and a --no-... for each of its switches."""
+    """Add an option for each number in `TrainingConfig`, and a --no-... for each switch."""
     ablations = parser.add_argument_group("the ablations of the paper's Table 5")
-    for each in fields(Settings):
+    for each in fields(TrainingConfig):
         flag = each.name.replace("_", "-")
         without = each.metadata.get("without")
         option = each.metadata.get("option")
@@ -63,7 +65,9 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    settings = Settings(**{each.name: getattr(arguments, each.name) for each in fields(Settings)})
+    settings = TrainingConfig(
+        **{each.name: getattr(arguments, each.name) for each in fields(TrainingConfig)}
+    )
     if arguments.max_pixels < MIN_PIXELS:
         raise InputError(f"max-pixels must be {MIN_PIXELS} or more, got {arguments.max_pixels}")
     out = arguments.out

@@ -8,7 +8,7 @@ from .plan import PerThing, Plan
 from .qa import QAModels
 from .rates import Difference, Rate
 from .runner import evaluate
-from .summary import Scores
+from .summary import SamplerResults
 
 __all__ = [
     "DataError",
@@ -20,7 +20,7 @@ __all__ = [
     "Question",
     "Rate",
     "Run",
-    "Scores",
+    "SamplerResults",
     "distortion",
     "evaluate",
     "read_items",

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ..backbones import Features, max_similarity
+from ..catching import is_caught
 
 Interval = tuple[float, float]
 
@@ -19,6 +20,6 @@ def distortion(features: Features, indices: Sequence[int]) -> float:
 def events_hit(events: Iterable[Interval], times: Sequence[float]) -> list[bool]:
     """Say for each event whether a pick lies in it, ends included."""
     return [
-        any(start - TIME_TOLERANCE_SECONDS <= t <= end + TIME_TOLERANCE_SECONDS for t in times)
+        is_caught(start - TIME_TOLERANCE_SECONDS, end + TIME_TOLERANCE_SECONDS, times)
         for start, end in events
     ]

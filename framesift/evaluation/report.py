@@ -8,7 +8,7 @@ from ..runs.plans import label
 from ..selection import DEFAULT_K, Budget
 from .plan import PerThing, Plan
 from .rates import Rate
-from .summary import Scores
+from .summary import SamplerResults
 
 Cell = Rate | str | None
 
@@ -28,7 +28,7 @@ def markdown_table(rows: Sequence[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in cells)
 
 
-def report(records: Sequence[Record], plan: Plan) -> str:
+def summary_text(records: Sequence[Record], plan: Plan) -> str:
     """Return each budget's measures and differences from uniform, then any failures."""
     tables = [table for budget in plan.budgets for table in _tables(records, plan, budget)]
     errors = dict.fromkeys(record["error"] for record in records if "error" in record)
@@ -38,7 +38,7 @@ def report(records: Sequence[Record], plan: Plan) -> str:
 
 def _tables(records: Sequence[Record], plan: Plan, budget: Budget | PerThing) -> Iterator[str]:
     columns = {
-        sampler: dict(_measures(Scores.of(records, sampler, str(budget)), budget))
+        sampler: dict(_measures(SamplerResults.of(records, sampler, str(budget)), budget))
         for sampler in map(label, plan.samplers)
     }
     yield _table(str(budget), columns)
@@ -75,7 +75,7 @@ def _gains(column: Mapping[str, Cell], baseline: Mapping[str, Cell]) -> Iterator
             yield name, f"{gain} {SIGNIFICANT}" if gain.is_significant else str(gain)
 
 
-def _measures(scores: Scores, budget: Budget | PerThing) -> Iterator[tuple[str, Cell]]:
+def _measures(scores: SamplerResults, budget: Budget | PerThing) -> Iterator[tuple[str, Cell]]:
     yield from _event_measures(scores)
     if isinstance(budget, Budget) and budget.max_k:
         yield from _economy_measures(scores)
@@ -87,7 +87,7 @@ def _measures(scores: Scores, budget: Budget | PerThing) -> Iterator[tuple[str, 
     yield "Seconds a video", _number(scores.mean("seconds"), 2)
 
 
-def _event_measures(scores: Scores) -> Iterator[tuple[str, Cell]]:
+def _event_measures(scores: SamplerResults) -> Iterator[tuple[str, Cell]]:
     for family in scores.names("family"):
         members = scores.where("family", family)
         for group in filter(None, members.names("group")):
@@ -102,13 +102,13 @@ def _event_measures(scores: Scores) -> Iterator[tuple[str, Cell]]:
     yield "Picks inside events", scores.picks_inside()
 
 
-def _economy_measures(scores: Scores) -> Iterator[tuple[str, Cell]]:
+def _economy_measures(scores: SamplerResults) -> Iterator[tuple[str, Cell]]:
     for group in filter(None, scores.names("group")):
         yield f"Picks a thing: {group}", _number(scores.where("group", group).picks_per_thing(), 2)
     yield "Picks a thing", _number(scores.picks_per_thing(), 2)
 
 
-def _choice_measures(scores: Scores) -> Iterator[tuple[str, Cell]]:
+def _choice_measures(scores: SamplerResults) -> Iterator[tuple[str, Cell]]:
     accuracy = scores.accuracy()
     if not accuracy:
         return
@@ -122,7 +122,7 @@ def _choice_measures(scores: Scores) -> Iterator[tuple[str, Cell]]:
     yield "Unparsed answers", f"{len(scores.unparsed())} of {accuracy.trials:.0f}"
 
 
-def _caption_measures(scores: Scores) -> Iterator[tuple[str, Cell]]:
+def _caption_measures(scores: SamplerResults) -> Iterator[tuple[str, Cell]]:
     accuracy = scores.caption_accuracy()
     f1 = scores.caption_f1()
     yield "Caption accuracy", accuracy
@@ -161,7 +161,9 @@ def plot_recall(records: Sequence[Record], plan: Plan, path: Path) -> None:
     for place, (title, budgets) in enumerate(panels.items(), 1):
         axes = figure.add_subplot(1, len(panels), place)
         for number, sampler in enumerate(map(label, plan.samplers)):
-            rates = {x: Scores.of(records, sampler, budgets[x]).recall() for x in sorted(budgets)}
+            rates = {
+                x: SamplerResults.of(records, sampler, budgets[x]).recall() for x in sorted(budgets)
+            }
             points = {x: 100 * rate.value for x, rate in rates.items() if rate}
             axes.plot(
                 list(points),

@@ -20,7 +20,7 @@ from .items import Item
 from .metrics import distortion, events_hit
 from .plan import PerThing, Plan
 from .qa import needs_judge
-from .report import plot_recall, report
+from .report import plot_recall, summary_text
 
 SUMMARY_NAME = "summary.md"
 PLOT_NAME = "recall.png"
@@ -75,7 +75,9 @@ def evaluate(
         records = complete(_jobs(items, plan, features), run, on_record)
         if process_group().is_main:
             with run.write_report(SUMMARY_NAME) as path:
-                path.write_text(report(records, plan) + "\n", encoding="utf-8", errors="replace")
+                path.write_text(
+                    summary_text(records, plan) + "\n", encoding="utf-8", errors="replace"
+                )
             if has_events:
                 with run.write_report(PLOT_NAME) as path:
                     plot_recall(records, plan, path)

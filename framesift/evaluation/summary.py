@@ -13,7 +13,7 @@ from .rates import Rate, Tally
 
 
 @dataclass(frozen=True)
-class Scores:
+class SamplerResults:
     """One sampler's results at one budget: a row for each selection.
 
     Where it selected once a question, an item's rows share one "weight" between them.
@@ -22,7 +22,7 @@ class Scores:
     rows: list[Record]
 
     @classmethod
-    def of(cls, records: Iterable[Record], sampler: str, budget: str) -> "Scores":
+    def of(cls, records: Iterable[Record], sampler: str, budget: str) -> "SamplerResults":
         """Gather a run's selections by a sampler's label and a budget's name, such as "K=16"."""
         rows = []
         for record in records:
@@ -36,9 +36,9 @@ class Scores:
         """Return the groups, or the families, in their order of appearance."""
         return _distinct(row[field] for row in self.rows)
 
-    def where(self, field: str, name: str) -> "Scores":
+    def where(self, field: str, name: str) -> "SamplerResults":
         """Return the results of one group, or of one family."""
-        return Scores([row for row in self.rows if caseless(row[field]) == caseless(name)])
+        return SamplerResults([row for row in self.rows if caseless(row[field]) == caseless(name)])
 
     def mean(self, field: str) -> float | None:
         """Return the mean of a measure such as "distortion", over the selections that have it."""
@@ -126,7 +126,7 @@ class Scores:
                 unparsed.append(events["listed"])
         return unparsed
 
-    def _groups(self) -> list["Scores"]:
+    def _groups(self) -> list["SamplerResults"]:
         return [self.where("group", group) for group in self.names("group")]
 
     def _share(self, outcomes_of: Callable[[Record], Sequence[float]]) -> Rate | None:

@@ -43,7 +43,17 @@ class AKS(Sampler):
     def peaks(
         self, scores: Scores, budget: int, start: int = 0, depth: int = 0
     ) -> Iterator[tuple[int, int]]:
-        """Yield the places of `budget` picks, each with the depth of its leaf."""
+        """Yield the places of `budget` picks, each with the depth of its leaf.
+
+        With nine scores that are all alike, three picks go as one to places 0-3 and two to 4-8,
+        and those two as one to 4-5 and one to 6-8.
+
+        Args:
+            scores: Those of one part of the video.
+            budget: The picks that this part is due.
+            start: The place of its first score in the whole video.
+            depth: How many halvings made it.
+        """
         best = top(scores, budget)
         peakiness = scores[best].mean() - scores.mean()
         if budget == 1 or depth == self.max_depth or peakiness > self.threshold:

@@ -15,7 +15,7 @@ RELEVANCE = "likeness to the query"
 
 
 def candidate_frames(timeline: Timeline, k: int, fps: float = CANDIDATE_FPS) -> Indices:
-    """Return evenly spaced frames at this rate, raised on a short video to 2K of them."""
+    """Return evenly spaced frames at this rate, and at least twice as many as the picks."""
     return timeline.uniform_indices(max(math.ceil(fps * timeline.duration), 2 * k))
 
 
@@ -26,6 +26,7 @@ def rescale(scores: Scores) -> Scores:
 
 
 def sigmoid(log_odds: Scores) -> Scores:
+    """Turn log-odds into probabilities. Written with tanh, it cannot overflow."""
     return np.asarray((1 + np.tanh(log_odds / 2)) / 2)
 
 
@@ -37,11 +38,15 @@ def top(scores: Scores, count: int) -> Indices:
 def inverse_cdf_sample(weights: Scores, count: int) -> list[int]:
     """Return distinct places that cut the weights' running total into equal parts.
 
-    A place that is hit twice gives way to the nearest free one. With no weight, all count alike.
+    Weights of 1, 0, 5 and 2 run up to 1, 1, 6 and 8. Two picks aim at 2 and 6, the middles of the
+    two halves, and both hit place 2. The second gives way to the nearest free place, and of two as
+    near to the heavier: place 3. With no weight at all, every place counts alike.
     """
-    total = np.cumsum(weights if weights.any() else np.ones(len(weights)))
-    free, places = np.arange(len(weights)), []
-    for hit in np.searchsorted(total, (np.arange(count) + 0.5) / max(count, 1) * total[-1]):
+    running_total = np.cumsum(weights if weights.any() else np.ones(len(weights)))
+    targets = (np.arange(count) + 0.5) / max(count, 1) * running_total[-1]
+    free = np.arange(len(weights))
+    places = []
+    for hit in np.searchsorted(running_total, targets):
         nearest = np.lexsort((-weights[free], np.abs(free - hit)))[0]
         places.append(int(free[nearest]))
         free = np.delete(free, nearest)

@@ -38,6 +38,7 @@ class TransNet(Sampler):
             else Pick(index, "faint sign of a transition", "possible")
             for index in top(odds, k).tolist()
         ]
+        # A shot starts on the first frame after a transition.
         starts = np.flatnonzero(in_transition[:-1] & ~in_transition[1:]) + 1
         curve = Curve("chance of a transition", np.arange(len(odds)), sigmoid(odds))
         return Choice(picks, curve, [0, *starts.tolist()])

@@ -45,6 +45,7 @@ class VSumm(Sampler):
         groups, centres = cluster(histograms, k, self.seed)
         distances = np.linalg.norm(histograms - centres[groups], axis=1)
         nearest_first = np.argsort(distances, kind="stable")
+        # In that order, a group's first member is the one nearest its centre.
         _, firsts, sizes = np.unique(groups[nearest_first], return_index=True, return_counts=True)
         picks = []
         for index, size in zip(nearest_first[firsts].tolist(), sizes, strict=True):

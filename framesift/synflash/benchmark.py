@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..runs import Record, Run, VideoJob, complete, locked, process_group
-from .data_file import DataFile, Row
+from .data_file import DataFile, DataRow
 from .kinds import KINDS
 from .library import Library
 from .long import LONG_KINDS, Footage, draw_long_video
@@ -31,7 +31,7 @@ def build_benchmark(
     seed: int = 0,
     questions: bool = True,
     on_video: Callable[[], object] = lambda: None,
-) -> list[Row]:
+) -> list[DataRow]:
     """Write a benchmark's videos, and a row of data.jsonl for each as it is done.
 
     A video depends only on the library, the seed, its kind and its number, so a smaller benchmark

@@ -8,7 +8,7 @@ from typing import Any
 from ..errors import InputError
 from ..files import atomic_write
 
-Row = dict[str, Any]
+DataRow = dict[str, Any]
 
 
 class DataFile:
@@ -25,7 +25,7 @@ class DataFile:
     def __init__(self, path: Path, kinds: Container[str]) -> None:
         self._path = path
         self._content = path.read_bytes() if path.exists() else b""
-        self._rows: dict[str, Row] = {}
+        self._rows: dict[str, DataRow] = {}
         for number, line in enumerate(self._content.splitlines(), 1):
             if not line.strip():
                 continue
@@ -37,7 +37,7 @@ class DataFile:
                 )
             self._rows[row["video"]] = row
 
-    def has(self, row: Row) -> bool:
+    def has(self, row: DataRow) -> bool:
         """Say whether the file has this row.
 
         Raises:
@@ -48,7 +48,7 @@ class DataFile:
             raise InputError(f"{self._path.parent} holds another benchmark; choose another folder")
         return listed is not None
 
-    def add(self, row: Row) -> None:
+    def add(self, row: DataRow) -> None:
         """Add a row unless it is there. A kill leaves no half of a line."""
         if self.has(row):
             return
@@ -60,10 +60,10 @@ class DataFile:
             partial.write_bytes(self._content)
 
 
-def _parse_row(line: bytes, kinds: Container[str]) -> Row | None:
+def _parse_row(line: bytes, kinds: Container[str]) -> DataRow | None:
     """Return the row on a line, or None if it is not one of ours."""
     try:
-        row: Row = json.loads(line)
+        row: DataRow = json.loads(line)
         is_ours = row["group"] in kinds and row["video"].startswith(f"{row['group']}_")
     except (ValueError, LookupError, TypeError, AttributeError):
         return None

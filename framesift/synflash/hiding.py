@@ -10,6 +10,7 @@ from pathlib import Path
 from PIL import Image, ImageOps
 
 from ..analysis import Box, Video
+from ..catching import is_caught
 from ..errors import InputError
 from ..video import Pixels, Size, Timeline, VideoFile, write_h264
 from .patterns import PATTERNS, Content, Effect, Rect, add_border, box_of, inside_border
@@ -45,7 +46,7 @@ class Hidden:
 
     def is_caught_by(self, indices: Iterable[int]) -> bool:
         """Say whether any of these frames holds some of it."""
-        return any(index in self.frames for index in indices)
+        return is_caught(self.first, self.frames.stop - 1, indices)
 
 
 @dataclass(frozen=True)

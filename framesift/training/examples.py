@@ -17,7 +17,7 @@ from ..selectors.scores import candidate_frames
 from ..text import caseless
 from ..video import Indices, find_videos
 from ..vlm import Model, caption
-from .settings import Settings
+from .settings import TrainingConfig
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ def _caption_of(video: Path, texts: dict[str, Path]) -> str | None:
 
 def prepare(
     source: CaptionedVideo,
-    settings: Settings,
+    settings: TrainingConfig,
     writer: Callable[[], Model],
     features: Path,
     captions: Path,

@@ -5,14 +5,14 @@ from torch import Tensor
 
 from .captioner import Captioner
 from .examples import TrainingExample
-from .settings import Settings
+from .settings import TrainingConfig
 
 
 def objective(
     logits: Tensor,
     example: TrainingExample,
     captioner: Captioner,
-    settings: Settings,
+    settings: TrainingConfig,
     progress: float,
 ) -> Tensor:
     """Eq. 10 for one video. `progress` goes from 0 to 1 over the training."""
@@ -36,7 +36,7 @@ def objective(
 
 @torch.no_grad()
 def validation_loss(
-    logits: Tensor, example: TrainingExample, captioner: Captioner, settings: Settings
+    logits: Tensor, example: TrainingExample, captioner: Captioner, settings: TrainingConfig
 ) -> float:
     """Return Eq. 8 a token, always at the last temperature so that epochs can be compared."""
     p = torch.softmax(logits / settings.last_temperature, dim=0)

@@ -14,7 +14,7 @@ def switch(without: str) -> Any:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
+class TrainingConfig:
     """Everything that decides the weights, apart from the videos and the captioner."""
 
     backbone: str = SIGLIP

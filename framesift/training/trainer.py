@@ -19,13 +19,13 @@ from ..progress import report
 from ..runs import Record, locked
 from ..runs.journal import check_same_plan
 from ..runs.plans import backbone_identity, model_identity
-from ..selectors.checkpoint import CHECKPOINT_NAME, Checkpoint, Design
-from ..selectors.tsnet import TSNet
+from ..selectors.lfs.checkpoint import CHECKPOINT_NAME, Checkpoint, Design
+from ..selectors.lfs.tsnet import TSNet
 from ..vlm import load_model
 from .captioner import Captioner
 from .examples import CaptionedVideo, TrainingExample, prepare
 from .objective import objective, validation_loss
-from .settings import Settings
+from .settings import TrainingConfig
 
 STATE_NAME = "state.pt"
 FEATURES_NAME = "features"
@@ -44,7 +44,7 @@ class Epoch:
 def train(
     videos: Sequence[CaptionedVideo],
     captioner: Captioner,
-    settings: Settings,
+    settings: TrainingConfig,
     out: Path,
     *,
     caption_writer: str | None = None,
@@ -100,7 +100,12 @@ class Trainer:
     """
 
     def __init__(
-        self, network: TSNet, captioner: Captioner, settings: Settings, state: Record, out: Path
+        self,
+        network: TSNet,
+        captioner: Captioner,
+        settings: TrainingConfig,
+        state: Record,
+        out: Path,
     ) -> None:
         self._network = network
         self._captioner = captioner
@@ -163,7 +168,7 @@ class Trainer:
         return logits
 
 
-def initial_network(settings: Settings, features: int) -> TSNet:
+def initial_network(settings: TrainingConfig, features: int) -> TSNet:
     """Return TSNet as training starts it, for embeddings of this length."""
     shared = {name: v for name, v in asdict(settings).items() if name in Design.__annotations__}
     with torch.random.fork_rng(devices=[]):
@@ -171,7 +176,9 @@ def initial_network(settings: Settings, features: int) -> TSNet:
         return TSNet(Design(features=features, **shared))
 
 
-def _plan(videos: Sequence[CaptionedVideo], captioner: Captioner, settings: Settings) -> Record:
+def _plan(
+    videos: Sequence[CaptionedVideo], captioner: Captioner, settings: TrainingConfig
+) -> Record:
     """Return what decides the weights, as the checkpoint records it."""
     return {
         **asdict(settings),
@@ -182,7 +189,7 @@ def _plan(videos: Sequence[CaptionedVideo], captioner: Captioner, settings: Sett
     }
 
 
-def _local_weights(captioner: Captioner, settings: Settings) -> Record:
+def _local_weights(captioner: Captioner, settings: TrainingConfig) -> Record:
     """Return those names in the plan that may be paths, with what the paths now hold."""
     return {
         "backbone_weights": backbone_identity(settings.backbone),
@@ -212,7 +219,7 @@ def _saved_state(out: Path, plan: Record) -> Record:
 def _prepare_all(
     videos: Sequence[CaptionedVideo],
     captioner: Captioner,
-    settings: Settings,
+    settings: TrainingConfig,
     out: Path,
     caption_writer: str | None,
 ) -> list[TrainingExample]:
@@ -225,7 +232,7 @@ def _prepare_all(
 
 
 def _split(
-    examples: list[TrainingExample], settings: Settings
+    examples: list[TrainingExample], settings: TrainingConfig
 ) -> tuple[list[TrainingExample], list[TrainingExample]]:
     """Return the videos to validate on, and those to train on, of which there is always one."""
     shuffled = random.Random(settings.seed).sample(examples, len(examples))

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import ModelError
-from ..prompt import MAX_PIXELS, shrink
+from ..prompt import MAX_PIXELS, fit_image
 from .cache import FeatureCache, frame_key
 from .codec import Codec, Inputs
 from .door import Door, Encoded, Failed, Job, Step
@@ -117,7 +117,7 @@ class LocalModel:
 
     def _prepare(self, row: int, request: Request, max_new_tokens: int) -> _Prompt:
         """Tokenise a request, or raise a ModelError if it overflows the context."""
-        images = [shrink(image, self.max_pixels) for image in request.images]
+        images = [fit_image(image, self.max_pixels) for image in request.images]
         request = replace(request, images=images)
         # Processing a thousand frames takes gigabytes, so refuse them from an estimate first.
         self._check_context(request, self._estimate_tokens(request), max_new_tokens)

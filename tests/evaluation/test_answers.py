@@ -5,7 +5,7 @@ import pytest
 from framesift import ModelError
 from framesift.cli import evaluating, main
 from framesift.errors import ServerUnusableError
-from framesift.evaluation import Plan, QAModels, Run, Scores, choices, evaluate, read_items
+from framesift.evaluation import Plan, QAModels, Run, SamplerResults, choices, evaluate, read_items
 from framesift.evaluation.choices import chosen_letter
 from framesift.evaluation.judging import events_in, grade_of, verdict_of
 from framesift.selection import Budget
@@ -29,7 +29,7 @@ CAPTIONED = {
 def scores_of(data, qa, samplers=(Sift(), Uniform())):  # noqa: B008
     plan = Plan(samplers, [Budget(k=2)], qa=qa)
     records = evaluate(read_items(data), plan, data.parent / "out")
-    return [Scores.of(records, sampler.name, "K=2") for sampler in samplers]
+    return [SamplerResults.of(records, sampler.name, "K=2") for sampler in samplers]
 
 
 @pytest.mark.parametrize(
@@ -118,7 +118,9 @@ def test_captions_are_averaged_by_video_and_then_by_group():
         found = {"graded": checks, "caption_events": {"recall": checks}}
         return {"video": video, "group": group, "weight": 1, **found}
 
-    scores = Scores([row("a", "x", "yes yes yes"), row("b", "x", "no"), row("c", "y", "yes")])
+    scores = SamplerResults(
+        [row("a", "x", "yes yes yes"), row("b", "x", "no"), row("c", "y", "yes")]
+    )
     assert scores.caption_accuracy().value == pytest.approx(2 / 3)
     assert scores.caption_events("recall").value == 0.75
 
@@ -263,6 +265,6 @@ def test_the_command_takes_a_real_model_and_judge(tmp_path, capsys):
 
 def test_answers_stored_in_format_1_open():
     records = Run.open(STORED / "run-1-answers").records().values()
-    scores = Scores.of(records, "sift", "K=2")
+    scores = SamplerResults.of(records, "sift", "K=2")
     rates = scores.accuracy("what"), scores.caption_accuracy(), scores.caption_f1()
     assert [rate.value for rate in rates] == pytest.approx([1, 1, 0.8])

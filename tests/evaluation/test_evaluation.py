@@ -15,7 +15,7 @@ from framesift.evaluation import (
     Plan,
     QAModels,
     Run,
-    Scores,
+    SamplerResults,
     distortion,
     evaluate,
     read_items,
@@ -101,7 +101,7 @@ def test_picks_inside_events_and_an_event_past_the_end(data):
     item = read_items(data)[0]
     items = [replace(item, events=events) for events in (((0, 1),), ((49, 50),))]
     records = evaluate(items, PLAN, data.parent / "out")
-    assert Scores.of(records, "uniform", "K=3").picks_inside().value == pytest.approx(1 / 3)
+    assert SamplerResults.of(records, "uniform", "K=3").picks_inside().value == pytest.approx(1 / 3)
     assert "starts at 49 s, but the video ends at 3.6 s" in records[1]["error"]
 
 
@@ -127,8 +127,8 @@ def test_kept_features_are_reused_until_the_video_changes(data, monkeypatch):
 
 def test_a_run_stored_in_format_1_opens():
     records = Run.open(STORED / "run-1").records().values()
-    assert Scores.of(records, "sift", "K=3").recall() == Rate(1.0, 1)
-    assert Scores.of(records, "uniform", "K=3").recall() == Rate(0.0, 1)
+    assert SamplerResults.of(records, "sift", "K=3").recall() == Rate(1.0, 1)
+    assert SamplerResults.of(records, "uniform", "K=3").recall() == Rate(0.0, 1)
 
 
 def test_a_run_stored_in_format_1_has_its_old_options_and_first_revisions():
@@ -143,8 +143,8 @@ def test_a_run_stored_in_format_2_opens():
     assert run.plan["budgets"]["1.5 a thing"] == {"per_thing": 1.5}
     assert run.plan["revisions"] == {"uniform": 1} and len(run.reports) == 2
     records = run.records().values()
-    assert Scores.of(records, "uniform", "at most 4").picks_per_thing() == 2
-    assert Scores.of(records, "uniform", "1.5 a thing").recall() == Rate(1.0, 1)
+    assert SamplerResults.of(records, "uniform", "at most 4").picks_per_thing() == 2
+    assert SamplerResults.of(records, "uniform", "1.5 a thing").recall() == Rate(1.0, 1)
 
 
 def test_budgets_per_thing_and_at_most(tmp_path, capsys):
@@ -152,7 +152,9 @@ def test_budgets_per_thing_and_at_most(tmp_path, capsys):
     data.write_text(data.read_text().replace('"group": "short"', '"group": "long", "things": 7', 1))
     budgets = ["--per-thing", "1.5", "--max-k", "4", "--sampler", "uniform"]
     assert main(["evaluate", str(data), *budgets, "--out", str(tmp_path / "out")]) == 0
-    scores = Scores.of(Run.open(tmp_path / "out").records().values(), "uniform", "1.5 a thing")
+    scores = SamplerResults.of(
+        Run.open(tmp_path / "out").records().values(), "uniform", "1.5 a thing"
+    )
     assert [len(row["indices"]) for row in scores.rows] == [11, 3, 3]
     cells = re.findall(r"\| Picks a thing(.*?) +\| (\S+)", capsys.readouterr().out)
     assert cells == [(": long", "0.57"), (": short", "2.00"), ("", "1.09")]

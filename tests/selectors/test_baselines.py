@@ -13,7 +13,7 @@ import torch
 
 from framesift import ModelError, Video, select
 from framesift.backbones import Embedder, networks
-from framesift.backbones.transnet import TransNet
+from framesift.backbones.transnet import TransNetV2
 from framesift.progress import reporting_to
 from framesift.selectors import vsumm
 from tests.support.clips import pan
@@ -144,7 +144,7 @@ def test_transnet_never_runs_without_all_of_its_weights(content, tmp_path, monke
     if isinstance(content, bytes):
         file.write_bytes(content)
     elif content:
-        torch.save(TransNet().cls_layer1.state_dict(prefix="cls_layer1."), file)
+        torch.save(TransNetV2().cls_layer1.state_dict(prefix="cls_layer1."), file)
     monkeypatch.setenv(SETTING, str(file))
     with pytest.raises(ModelError, match=f"Sn4kehead/TransNetV2.*{SETTING}"):
         networks._load_transnet("transnet")

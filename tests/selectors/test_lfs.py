@@ -7,10 +7,10 @@ import torch
 
 from framesift import ModelError, select
 from framesift.selectors import LFS
-from framesift.selectors.checkpoint import Checkpoint, Design
-from framesift.selectors.lfs import SHIPPED, stratified_top
+from framesift.selectors.lfs.checkpoint import Checkpoint, Design
+from framesift.selectors.lfs.sampler import SHIPPED, stratified_top
+from framesift.selectors.lfs.tsnet import TSNet, importance
 from framesift.selectors.scores import top
-from framesift.selectors.tsnet import TSNet, importance
 from tests.support.colours import scenes
 from tests.support.paths import STORED
 

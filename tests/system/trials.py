@@ -23,6 +23,7 @@ from PIL import Image
 from framesift.ui.resources.bundled import EXAMPLES
 from framesift.ui.resources.limits import MB, ServerLimits
 from framesift.ui.resources.pool import DISK_FULL
+from harness.footage import looped
 from harness.serving import SAMPLE_SECONDS, print_verdicts, running_app, sampling, stopwatch
 from harness.visiting import Tab
 from tests.support.barcode import AWKWARD
@@ -38,15 +39,10 @@ def ffmpeg(*arguments):
     return arguments[-1]
 
 
-def looped(folder, size, seconds):
-    """Return real footage at 30 fps, made long by repeating one short encode."""
-    if not (loop := folder / f"{size}.mp4").exists():
-        encoding = "-preset", "superfast", "-g", 30
-        ffmpeg("-i", FOOTAGE, "-t", LOOP_SECONDS, "-s", size, "-r", 30, "-an", *encoding, loop)
-    repeats = seconds // LOOP_SECONDS - 1
-    return ffmpeg(
-        "-stream_loop", repeats, "-i", loop, "-c", "copy", folder / f"{size}-{seconds}.mp4"
-    )
+def footage(folder, size, seconds):
+    """Return real footage at 30 fps, of a size such as "640x480"."""
+    width, height = map(int, size.split("x"))
+    return looped(FOOTAGE, folder, (width, height), seconds, fps=30, loop_seconds=LOOP_SECONDS)
 
 
 def black(path, source, frames):
@@ -133,7 +129,7 @@ def seconds_until_idle(app, end):
 
 def stopping(folder, _):
     """The new upload is one that is refused, so that all the work left is the old job's."""
-    large, refused = looped(folder, UHD, 120), AWKWARD / "bad_text.mp4"
+    large, refused = footage(folder, UHD, 120), AWKWARD / "bad_text.mp4"
 
     def scan(tab):
         tab.open_video(large).wait_until(lambda: "Scanning" in tab.text)
@@ -182,7 +178,7 @@ def large(folder, is_short):
         with running_app() as app, ready_tab(app) as tab:
             idle, allowed = app.megabytes(), None
             for seconds in length // 4, length:
-                path, elapsed = looped(folder, size, seconds), stopwatch()
+                path, elapsed = footage(folder, size, seconds), stopwatch()
                 with sampling(app.megabytes) as memory:
                     shown = tab.open_video(path).wait_until(lambda: has_pictures(tab))
                 took, grew = elapsed(), max(memory) - idle

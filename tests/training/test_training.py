@@ -12,12 +12,12 @@ from framesift.cli import main
 from framesift.errors import InputError
 from framesift.progress import reporting_to
 from framesift.selectors import LFS
-from framesift.selectors.checkpoint import Checkpoint
-from framesift.selectors.tsnet import importance
+from framesift.selectors.lfs.checkpoint import Checkpoint
+from framesift.selectors.lfs.tsnet import importance
 from framesift.training import captioner as captioner_module
 from framesift.training.captioner import Captioner
 from framesift.training.examples import find_captioned_videos
-from framesift.training.settings import Settings
+from framesift.training.settings import TrainingConfig
 from framesift.training.trainer import initial_network, train
 from framesift.video import Timeline, write_h264
 from harness.tiny_models import save_tiny_model
@@ -26,7 +26,7 @@ from tests.support.colours import tinted
 
 COLOURS = "red", "lime", "blue"
 FRAMES, MARKED, SIZE = 12, 3, (64, 64)
-QUICK = Settings(backbone="resnet18", frames=6, hidden=16, epochs=2, learning_rate=3e-3)
+QUICK = TrainingConfig(backbone="resnet18", frames=6, hidden=16, epochs=2, learning_rate=3e-3)
 
 
 def marked_video(seed):

@@ -88,7 +88,7 @@ class BackgroundJob(Generic[Result]):
             self._stopped = True
         except Exception as error:
             self.is_worth_retrying = not isinstance(error, VideoError | InputError)
-            self.error = explain(error)
+            self.error = error_message(error)
         finally:
             _unended.discard(self)
             self._ended.set()
@@ -119,7 +119,7 @@ def announce(stage: str) -> None:
     report(stage, 0, None)
 
 
-def explain(error: Exception) -> str:
+def error_message(error: Exception) -> str:
     """Return a failure in words that a visitor may see, which name no path on this machine.
 
     A failure that framesift does not expect is logged, and only its type is shown.

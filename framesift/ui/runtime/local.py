@@ -141,9 +141,9 @@ class Runtime:
         if self._has_checked_gpu:
             return
         with turn_to_build():
-            import torch
+            from ...devices import has_unusable_gpu
 
-        if torch.cuda.device_count() and not torch.cuda.is_available():
+        if has_unusable_gpu():
             self.gpu_warning = UNUSABLE_GPU
         self._has_checked_gpu = True
 

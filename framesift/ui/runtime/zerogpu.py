@@ -22,7 +22,7 @@ from ...video import Pixels
 from ...vlm import Model
 from ...vlm.door import Door, Job
 from ...vlm.local import LocalModel
-from ..resources.jobs import announce, explain
+from ..resources.jobs import announce, error_message
 from .local import Runtime
 from .tokens import use_newest_token
 
@@ -81,7 +81,7 @@ class ZeroGpuRuntime(Runtime):
         try:
             load(name)
         except Exception as error:
-            self._failures[name] = explain(error)
+            self._failures[name] = error_message(error)
             logger.warning("Starting without %s: %s", name, self._failures[name])
 
     def _require_loaded(self, name: str) -> None:
@@ -118,7 +118,7 @@ class ZeroGpuRuntime(Runtime):
             else:
                 yield embed(name, task)
         except Exception as error:
-            raise gr.Error(explain(error), print_exception=False) from error
+            raise gr.Error(error_message(error), print_exception=False) from error
 
 
 def declared_seconds(name: str, task: Task) -> int:

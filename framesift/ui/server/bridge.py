@@ -5,7 +5,7 @@ from typing import Any
 
 import gradio as gr
 
-from ..resources.jobs import explain
+from ..resources.jobs import error_message
 from ..resources.pool import OverCapacityError
 from ..session.actions import perform
 from ..session.state import Session
@@ -32,7 +32,7 @@ def add_page(sessions: SessionStore) -> None:
         try:
             return {"shell": shell, "secret": sessions.begin()}
         except (OverCapacityError, OSError) as error:
-            return {"shell": shell, "refusal": explain(error)}
+            return {"shell": shell, "refusal": error_message(error)}
 
     async def poll(message: Message) -> Message:
         session = sessions.find(message["secret"])

@@ -18,7 +18,7 @@ from starlette.responses import JSONResponse, PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..resources import storage
-from ..resources.jobs import explain
+from ..resources.jobs import error_message
 from ..resources.limits import MB
 from ..resources.pool import OverCapacityError, ResourcePool
 
@@ -85,7 +85,7 @@ class _Upload:
             with storage.receiving_upload():
                 await app(self._scope, self._receive_within_limits, self._send_with_status)
         except OSError as error:
-            refusal = PlainTextResponse(explain(error), HTTPStatus.INSUFFICIENT_STORAGE)
+            refusal = PlainTextResponse(error_message(error), HTTPStatus.INSUFFICIENT_STORAGE)
             await refusal(self._scope, self._receive, self._send)
 
     async def _receive_within_limits(self) -> Message:

@@ -153,7 +153,7 @@ class Clip:
 
     def has_flash_in(self, indices: Iterable[int]) -> bool:
         """Say whether any of these frames has been painted on, however faintly."""
-        return any(index in flash.frames for index in indices for flash in self.flashes)
+        return self.flashes_caught_by(list(indices)) > 0
 
     # Ending
 

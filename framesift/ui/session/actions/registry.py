@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from ...resources.jobs import explain
+from ...resources.jobs import error_message
 from ...resources.limits import require_listed
 from ..forms import Form
 from ..state import Session
@@ -32,4 +32,4 @@ def perform(session: Session, name: str, fields: Mapping[str, object]) -> None:
             require_listed("action", name, _actions)
             _actions[name](session, Form(fields))
         except Exception as error:
-            session.notice = explain(error)
+            session.notice = error_message(error)

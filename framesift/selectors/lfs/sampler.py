@@ -7,13 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from ..analysis import Video
-from ..backbones import SIGLIP, weights_source
-from ..errors import InputError
-from ..files import ASSETS
-from .base import Choice, Curve, Pick, Sampler
+from ...analysis import Video
+from ...backbones import SIGLIP, weights_source
+from ...errors import InputError
+from ...files import ASSETS
+from ...video import Indices
+from ..base import Choice, Curve, Pick, Sampler
+from ..scores import Scores, candidate_frames, top
 from .checkpoint import CHECKPOINT_NAME, Checkpoint
-from .scores import Scores, candidate_frames, top
 
 SHIPPED = ASSETS / CHECKPOINT_NAME
 
@@ -53,33 +54,32 @@ class LFS(Sampler):
         return len(candidate_frames(video.timeline, k, self._open().design.fps))
 
     def choose(self, video: Video, k: int) -> Choice:
-        from .tsnet import importance
-
         checkpoint = self._open()
         frames = candidate_frames(video.timeline, k, checkpoint.design.fps)
-        features = video.features(self.backbone, frames)
-        if features.shape[1] != checkpoint.design.features:
-            raise InputError(
-                f"{self.file.name} was trained on other weights than {weights_source(self.backbone)}: "  # noqa: E501
-                f"it takes {checkpoint.design.features} features, and they give {features.shape[1]}"
-            )
-        scores = importance(checkpoint, features)
+        scores = self._score(video, frames, checkpoint)
         if checkpoint.design.stratified:
-            picks = [
-                Pick(int(frames[place]), f"most important in stretch {number}", "important")
-                for number, place in enumerate(stratified_top(scores, k), 1)
-            ]
-            if k > 1:
-                picks[0] = Pick(0, "first frame", "end")
-                picks[-1] = Pick(len(video.timeline) - 1, "last frame", "end")
+            picks = _one_from_each_segment(frames, scores, k, last=len(video.timeline) - 1)
         else:
             best = frames[top(scores, k)].tolist()
             picks = [Pick(index, "among the most important", "important") for index in best]
         return Choice(picks, Curve("learned importance", frames, scores))
 
+    def _score(self, video: Video, frames: Indices, checkpoint: Checkpoint) -> Scores:
+        from .tsnet import importance
+
+        features = video.features(self.backbone, frames)
+        if features.shape[1] != checkpoint.design.features:
+            weights = weights_source(self.backbone)
+            raise InputError(
+                f"{self.file.name} was trained on other weights than {weights}: "
+                f"it takes {checkpoint.design.features} features, and they give {features.shape[1]}"
+            )
+        return importance(checkpoint, features)
+
     def _open(self) -> Checkpoint:
         checkpoint = Checkpoint.open(self.file)
-        if (trained_on := checkpoint.design.backbone) != self.backbone:
+        trained_on = checkpoint.design.backbone
+        if trained_on != self.backbone:
             raise InputError(
                 f"backbone must be {trained_on!r}, which {self.checkpoint} was trained on; "
                 f"got {self.backbone!r}"
@@ -87,7 +87,22 @@ class LFS(Sampler):
         return checkpoint
 
 
+def _one_from_each_segment(frames: Indices, scores: Scores, k: int, *, last: int) -> list[Pick]:
+    """The first and last picks are not learned: they are always the video's two ends."""
+    picks = [
+        Pick(int(frames[place]), f"most important in stretch {number}", "important")
+        for number, place in enumerate(stratified_top(scores, k), 1)
+    ]
+    if k > 1:
+        picks[0] = Pick(0, "first frame", "end")
+        picks[-1] = Pick(last, "last frame", "end")
+    return picks
+
+
 def stratified_top(scores: Scores, k: int) -> list[int]:
-    """Eq. 6: return the place of the highest score in each of `k` equal segments."""
+    """Eq. 6: return the place of the highest score in each of `k` equal segments.
+
+    Ten scores in three segments are cut as 0-2, 3-5 and 6-9.
+    """
     edges = np.arange(k + 1) * len(scores) // k
     return [int(start + scores[start:end].argmax()) for start, end in pairwise(edges)]

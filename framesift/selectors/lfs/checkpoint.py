@@ -8,9 +8,9 @@ from typing import Any
 import safetensors
 import safetensors.numpy
 
-from ..backbones import Features
-from ..errors import ModelError
-from ..files import atomic_write
+from ...backbones import Features
+from ...errors import ModelError
+from ...files import atomic_write
 
 FORMAT_VERSION = 1
 RECORD_KEY = "framesift_lfs"
@@ -42,6 +42,11 @@ class Checkpoint:
 
     @classmethod
     def open(cls, path: Path) -> "Checkpoint":
+        """Read a checkpoint's file.
+
+        Raises:
+            ModelError: It cannot be read, is not a checkpoint, or is of a later format.
+        """
         try:
             with safetensors.safe_open(path, "numpy") as file:
                 record = json.loads((file.metadata() or {})[RECORD_KEY])
@@ -58,6 +63,7 @@ class Checkpoint:
         return cls(Design(**record["design"]), weights, record["training"])
 
     def save(self, path: Path) -> None:
+        """Write the file whole or not at all."""
         record = {
             "version": FORMAT_VERSION,
             "design": asdict(self.design),

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ..backbones import Features
+from ...backbones import Features
 from .checkpoint import Checkpoint, Design
 
 EPSILON = 1e-6
@@ -18,7 +18,8 @@ class TSNet(nn.Module):
     def __init__(self, design: Design) -> None:
         super().__init__()
         self.design = design
-        hidden, squeezed = design.hidden, max(design.hidden // 4, 1)
+        hidden = design.hidden
+        squeezed = max(hidden // 4, 1)
 
         def over_time(channels: int) -> nn.Conv1d:
             return nn.Conv1d(channels, hidden, 3, padding=1, padding_mode="replicate")

@@ -1,19 +1,19 @@
 """Packets in, frames out, with no frame past the limit ever held in memory."""
 
 import errno
-import os
 from typing import Any, TypeAlias, cast
 
 import av
 from av.video.codeccontext import VideoCodecContext
 from av.video.stream import VideoStream
 
+from ..cores import usable_cores
 from .limits import Limits
 
 Packet: TypeAlias = "av.Packet[Any]"
 
 # Two more than FFmpeg would start, so that it has work in hand while the caller is busy.
-THREADS = min((os.cpu_count() or 1) + 3, 16)
+THREADS = min(usable_cores() + 3, 16)
 
 # WebM keeps transparency in a second bitstream, beside each packet, which only libvpx reads.
 ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}
@@ -51,6 +51,10 @@ class Decoder:
         """Hold back no frames for the sake of threads. Call it before the first packet."""
         self.context.thread_type = "SLICE"
 
+    def use_threads(self, count: int) -> None:
+        """Leave the other cores to other decoders. Call it before the first packet."""
+        self.context.thread_count = min(count, THREADS)
+
     def decode(self, packet: "Packet | None") -> list[av.VideoFrame] | None:
         """Return the frames that a packet completes, or None if it is damaged.
 
@@ -67,6 +71,10 @@ class Decoder:
             if alpha:
                 self._decode(alpha_checker, av.Packet(alpha))
         return self._decode(self.context, packet)
+
+    def check_count(self, frames: int) -> None:
+        """Raise a VideoError if this many frames are past the limit."""
+        self._limits.check(self._name, frames=frames)
 
     def _switch_to_libvpx(self) -> None:
         codec = self.context.name

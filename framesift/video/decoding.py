@@ -21,6 +21,8 @@ from .timeline import MOST_REORDERED_FRAMES, Timeline, display_times, median_int
 MOST_PENDING_PACKETS = THREADS + MOST_REORDERED_FRAMES  # that a decoder has yet to give back
 # FFmpeg makes up their timestamps by counting, and after a seek it gives them to the wrong frames.
 FORMATS_WITHOUT_TIMESTAMPS = {"mjpeg", "mpjpeg", "jpeg_pipe"}
+# Their frames are drawn on earlier ones, even some that FFmpeg calls keyframes.
+ANIMATION_FORMATS = {"apng", "gif"}
 
 
 @dataclass
@@ -109,7 +111,7 @@ class DecodeLog:
 
     def _seek_table(self, container: InputContainer) -> SeekTable | None:
         """Return one only if a timestamp names one frame, which decodes the same after a seek."""
-        if self.damaged or format_name(container) in FORMATS_WITHOUT_TIMESTAMPS:
+        if self.damaged or format_name(container) in FORMATS_WITHOUT_TIMESTAMPS | ANIMATION_FORMATS:
             return None
         known = [pts for pts in self.pts if pts is not None]
         if len(known) < self.frames or any(a >= b for a, b in pairwise(known)):

@@ -1,7 +1,8 @@
 """Reading every format that FFmpeg knows."""
 
-from collections.abc import Generator
-from contextlib import AbstractContextManager, closing
+import threading
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from pathlib import Path
 
 from av.container import InputContainer
@@ -12,13 +13,16 @@ from .decoder import Decoder
 from .decoding import DecodeLog, decode_all
 from .index import FrameIndex
 from .limits import NO_LIMITS, Limits
+from .packet_index import index_packets, one_frame_a_packet
 from .picture import DecodedFrame, Renderer
-from .reader import GET_IT_AGAIN, NO_FRAMES, TRUNCATED
+from .reader import GET_IT_AGAIN, NO_FRAMES, TRUNCATED, PieceFinder, SeekError
 from .screening import screen
 from .seeking import Seeker
 from .side_data import SideData
 from .source import Frame, Header
 from .truncation import is_truncated
+
+FEWEST_INDEXED_FRAMES = 128  # fewer are as soon decoded
 
 
 class FFmpegReader:
@@ -29,8 +33,58 @@ class FFmpegReader:
         self._name = name
         self._limits = limits
         self._needs_screening = limits != NO_LIMITS
+        self._header: Header | None = None
+        self._packet_index: FrameIndex | None = None
+        self._has_tried_packets = False
 
     def header(self) -> Header:
+        self._header = self._header or self._read_header()
+        return self._header
+
+    def packet_index(self) -> FrameIndex | None:
+        if not self._has_tried_packets:
+            self._packet_index = self._index_packets()
+            self._has_tried_packets = True
+        return self._packet_index
+
+    def read_through(self) -> Generator[Frame, None, FrameIndex]:
+        log = DecodeLog()
+        index = self.packet_index()
+        with self._open() as (container, decoder):
+            with closing(self._decode_to_the_end(container, decoder, log)) as frames:
+                if index is not None:
+                    return (yield from one_frame_a_packet(frames, index, log))
+                yield from frames
+            index = log.to_index(container)
+        self._limits.check(self._name, seconds=index.timeline.duration)
+        return index
+
+    @contextmanager
+    def seeking(self, index: FrameIndex, threads: int) -> Iterator[PieceFinder]:
+        table = index.seek_table
+        if table is None:
+            raise SeekError
+        seekers: dict[int, tuple[Seeker, Renderer]] = {}  # by thread
+        with ExitStack() as open_files:
+
+            def find(piece: Sequence[int]) -> Generator[Frame]:
+                thread = threading.get_ident()
+                if thread not in seekers:
+                    container, decoder = open_files.enter_context(self._open())
+                    decoder.use_threads(threads)
+                    seeker = Seeker(container, decoder, table)
+                    seekers[thread] = seeker, self._renderer(container, decoder)
+                seeker, renderer = seekers[thread]
+                renderer = renderer.copy()  # another thread may render this piece's frames
+                with closing(seeker.find(piece)) as found:
+                    for number, raw in zip(piece, found, strict=True):
+                        frame = renderer.wrap(raw, table.geometries[number], index.clock[number])
+                        self._limits.check(self._name, size=frame.size)
+                        yield frame
+
+            yield find
+
+    def _read_header(self) -> Header:
         with self._open() as (container, decoder):
             decoder.decode_one_at_a_time()
             with closing(self._decode(container, decoder, DecodeLog())) as frames:
@@ -49,32 +103,16 @@ class FFmpegReader:
                 pixel_format=first.raw.format.name,
             )
 
-    def read_through(self) -> Generator[Frame, None, FrameIndex]:
-        log = DecodeLog()
+    def _index_packets(self) -> FrameIndex | None:
+        claimed_frames = self.header().frames
+        if claimed_frames is not None and claimed_frames < FEWEST_INDEXED_FRAMES:
+            return None
         with self._open() as (container, decoder):
-            yield from self._decode(container, decoder, log)
-            if is_truncated(container, decoder.stream, log):
-                raise VideoError(
-                    f"{self._name}: {TRUNCATED}: its data ends after {log.frames} frames, "
-                    f"before the video does; {GET_IT_AGAIN}"
-                )
-            if log.lacks_last_frames():
-                yield from self._recover_last_frames(log)
-            if not log.frames:
-                raise VideoError(f"{self._name}: {NO_FRAMES}")
-            index = log.to_index(container)
-        self._limits.check(self._name, seconds=index.timeline.duration)
+            index = index_packets(container, decoder)
+        if index is not None:
+            timeline = index.timeline
+            self._limits.check(self._name, seconds=timeline.duration, frames=len(timeline))
         return index
-
-    def seek(self, wanted: list[int], index: FrameIndex) -> Generator[Frame]:
-        table = index.seek_table
-        if table is None:
-            return
-        with self._open() as (container, decoder):
-            renderer = self._renderer(container, decoder)
-            with closing(Seeker(container, decoder, table)) as seeker:
-                for number, raw in zip(wanted, seeker.find(wanted), strict=False):
-                    yield renderer.wrap(raw, table.geometries[number], index.clock[number])
 
     def _open(self) -> AbstractContextManager[tuple[InputContainer, Decoder]]:
         if self._needs_screening:
@@ -91,7 +129,21 @@ class FFmpegReader:
             self._limits.check(self._name, frames=log.frames, size=frame.size)
             yield frame
 
-    def _recover_last_frames(self, log: DecodeLog) -> Generator[Frame]:
+    def _decode_to_the_end(
+        self, container: InputContainer, decoder: Decoder, log: DecodeLog
+    ) -> Generator[DecodedFrame]:
+        yield from self._decode(container, decoder, log)
+        if is_truncated(container, decoder.stream, log):
+            raise VideoError(
+                f"{self._name}: {TRUNCATED}: its data ends after {log.frames} frames, "
+                f"before the video does; {GET_IT_AGAIN}"
+            )
+        if log.lacks_last_frames():
+            yield from self._recover_last_frames(log)
+        if not log.frames:
+            raise VideoError(f"{self._name}: {NO_FRAMES}")
+
+    def _recover_last_frames(self, log: DecodeLog) -> Generator[DecodedFrame]:
         """PyAV drops all that frame threads still hold behind a damaged packet near the end."""
         with self._open() as (container, decoder):
             decoder.decode_one_at_a_time()

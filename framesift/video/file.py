@@ -1,23 +1,28 @@
 """A video file as a `Source`."""
 
+import math
 import os
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing, contextmanager
-from functools import cached_property
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 
+from ..batches import batches_ahead, lazy_batches
 from ..errors import VideoError
 from ..fingerprint import fingerprint
 from ..progress import report
 from .ffmpeg import FFmpegReader
 from .index import FrameIndex
 from .limits import NO_LIMITS, Limits
-from .reader import Reader
-from .source import Frame, Header
+from .pieces import Pieces
+from .reader import Reader, SeekError
+from .source import BATCH_FRAMES, Frame, Header, Result
 from .timeline import Timeline
 from .webp import WebPReader, is_animated_webp
 
 CHANGED = "the file has changed or gone since it was first read"
+MEASURED_BYTES_PER_FRAME = 16_000  # a thumbnail, and a little more
+DECODED_BYTES_PER_PIXEL = 3
 
 
 class VideoFile:
@@ -38,21 +43,33 @@ class VideoFile:
         self.limits = limits
         self.fingerprint: str | None = None  # of the file as it was first read
         self._reader: Reader = FFmpegReader(self.path, self.name, limits)
+        self._header: Header | None = None
         self._index: FrameIndex | None = None
+        self._is_read_through = False  # and so all of its damage is known
 
-    @cached_property
+    @property
     def header(self) -> Header:
-        with self._same_file():
-            return self._reader.header()
+        if self._header is None:
+            with self._same_file():
+                header = self._reader.header()
+            self._header = header
+        return self._header
 
     @property
     def timeline(self) -> Timeline:
         return self._indexed().timeline
 
+    @property
+    def quick_timeline(self) -> Timeline | None:
+        index = self._quick_index()
+        return index.timeline if index else None
+
     def frames(self) -> Generator[Frame]:
         with self._same_file():
             index = yield from self._reader.read_through()
-        self._index = self._index or index
+        if not self._is_read_through:
+            self._index = index
+            self._is_read_through = True
 
     def frames_at(self, indices: Iterable[int]) -> Generator[Frame]:
         wanted = [int(number) for number in indices]
@@ -66,37 +83,92 @@ class VideoFile:
                     self._check_same_file()
                 yield frame
 
-    def _indexed(self) -> FrameIndex:
+    def map_batches(
+        self,
+        measure: Callable[[Iterator[Frame]], Result],
+        *,
+        start: int,
+        while_waiting: Callable[[], None],
+    ) -> Generator[Result]:
+        def measure_all(frames: Iterable[Frame]) -> Generator[Result]:
+            return (measure(batch) for batch in lazy_batches(frames, BATCH_FRAMES))
+
+        index = self._quick_index()
+        if index is not None:
+            pieces = self._split(range(start, len(index.timeline)), index)
+            if pieces.suit_threads(MEASURED_BYTES_PER_FRAME):
+                measured = pieces.map(lambda frames: list(measure_all(frames)), while_waiting)
+                with self._same_file(), suppress(SeekError), closing(measured):
+                    for piece, results in measured:
+                        yield from results
+                        start += len(piece)
+                    return
+
+        # Damage is left to this one pass, so that it is met in the same way on any machine.
+        with (
+            closing(self._frames_from(start)) as frames,
+            closing(batches_ahead(measure_all(frames), 1, while_waiting)) as batches,
+        ):
+            for results in batches:
+                yield from results
+
+    def _quick_index(self) -> FrameIndex | None:
         if self._index is None:
+            with self._same_file():
+                index = self._reader.packet_index()
+            self._index = self._index or index  # another thread may have read it through
+        return self._index
+
+    def _indexed(self) -> FrameIndex:
+        if self._quick_index() is None:
             with closing(self.frames()) as frames:
                 for done, _ in enumerate(frames, 1):
                     report("Reading", done, self.header.frames)
         assert self._index is not None
         return self._index
 
+    def _split(self, wanted: Sequence[int], index: FrameIndex) -> Pieces:
+        return Pieces(self._reader, index, wanted, self.header.size)
+
+    def _frames_from(self, start: int) -> Generator[Frame]:
+        with closing(self.frames()) as frames:
+            for done, _ in enumerate(islice(frames, start)):
+                report("Counting frames", done, start)
+            yield from frames
+
     def _find(self, wanted: list[int], index: FrameIndex) -> Generator[Frame]:
         found = 0
-        with closing(self._reader.seek(wanted, index)) as frames:
-            for frame in frames:
+
+        def while_waiting() -> None:
+            report("Fetching frames", found, len(wanted))
+
+        frame_bytes = DECODED_BYTES_PER_PIXEL * math.prod(self.header.size)
+        sought = self._split(wanted, index).frames(frame_bytes, while_waiting)
+        with suppress(SeekError), closing(sought):
+            for frame in sought:
                 yield frame
                 found += 1
-        if found < len(wanted):
-            yield from self._count_to(wanted[found:], index)
+            return
+        yield from self._count_to(wanted[found:], index)
 
     def _count_to(self, wanted: list[int], index: FrameIndex) -> Generator[Frame]:
-        """Find frames the slow, sure way: by counting from the start."""
-        wanted_set = set(wanted)
-        with closing(self._reader.read_through()) as frames:
+        """Find frames the slow, sure way: by counting from the start.
+
+        A first pass goes on to the end, to report any damage that made seeking fail.
+        """
+        remaining = set(wanted)
+        with closing(self.frames()) as frames:
             for number, frame in enumerate(frames):
-                if number not in wanted_set:
-                    report("Counting frames", number, wanted[-1])
-                    continue
-                if frame.pts_seconds != index.clock[number]:
+                if number in remaining:
+                    if frame.pts_seconds != index.clock[number]:
+                        break
+                    remaining.remove(number)
+                    yield frame
+                if self._is_read_through and not remaining:
                     break
-                yield frame
-                if number == wanted[-1]:
-                    return
-        raise VideoError(f"{self.name}: {CHANGED}")
+                report("Counting frames", number, len(index.clock))
+        if remaining:
+            raise VideoError(f"{self.name}: {CHANGED}")
 
     @contextmanager
     def _same_file(self) -> Iterator[None]:

@@ -1,4 +1,4 @@
-"""What is kept from reading a file through, so that its frames can be found again."""
+"""What is kept from a pass through a file, so that its frames can be found again."""
 
 from dataclasses import dataclass
 

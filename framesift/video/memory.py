@@ -1,6 +1,6 @@
 """Frames that something else has decoded, as a `Source`."""
 
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
+from ..batches import map_ahead
 from ..errors import InputError
 from .pixels import Pixels, Size, size_of
 from .sketch import Sketch, shrink
-from .source import Frame, Header
+from .source import BATCH_FRAMES, Frame, Header, Result
 from .timeline import Timeline, median_interval
 from .transparency import on_backdrop
 
@@ -63,6 +64,7 @@ class FramesInMemory:
         self._frames = frames
         clock = (clock - clock[0]).round(6)
         self.timeline = Timeline(clock, round(float(clock[-1]) + median_interval(clock), 6))
+        self.quick_timeline = self.timeline
         self.header = Header(self._frame(0).size, self.timeline.duration, len(frames))
 
     def frames(self) -> Generator[Frame]:
@@ -70,6 +72,23 @@ class FramesInMemory:
 
     def frames_at(self, indices: Iterable[int]) -> Generator[Frame]:
         return (self._frame(int(index)) for index in indices)
+
+    def map_batches(
+        self,
+        measure: Callable[[Iterator[Frame]], Result],
+        *,
+        start: int,
+        while_waiting: Callable[[], None],
+    ) -> Generator[Result]:
+        numbers = range(start, len(self._frames))
+        # One thread takes the frames, as the sequence may be a decoder that is not thread-safe.
+        return map_ahead(
+            lambda place: measure(self.frames_at(numbers[place : place + BATCH_FRAMES])),
+            range(0, len(numbers), BATCH_FRAMES),
+            threads=1,
+            ahead=2,
+            while_waiting=while_waiting,
+        )
 
     def _frame(self, index: int) -> Frame:
         frame = self._frames[index]

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import av
+import cv2
 import numpy as np
 from av.video.plane import VideoPlane
 from av.video.reformatter import Interpolation, VideoReformatter
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 from PIL import Image
 
 from ..errors import VideoError
@@ -18,7 +19,11 @@ from .pixels import Pixels, Size
 from .sketch import Sketch, colour_size, shrink
 from .transparency import may_be_transparent, on_backdrop
 
-PLANAR_8_BIT = {f"yuv{scale}{layout}p" for scale in ("", "j") for layout in (420, 422, 444)}
+LAYOUTS = (420, 422, 444)
+PLANAR_BITS = {  # of each sample, in the formats that have a plane for each of Y, U and V
+    **{f"yuv{scale}{layout}p": 8 for scale in ("", "j") for layout in LAYOUTS},
+    **{f"yuv{layout}p{bits}le": bits for bits in (10, 12) for layout in LAYOUTS},
+}
 SMALL_PIXELS = 256 * 256  # threads only slow the making of a picture this small
 
 # The numbers of YUV matrices in a frame's tag. PyAV's Colorspace has the scaler's, which differ.
@@ -41,9 +46,14 @@ class Renderer:
     ) -> None:
         self._name = name
         self._alpha_may_be_padding = alpha_may_be_padding
+        self._crop = crop
         self._cropper = Cropper(crop)
         self._scaler = VideoReformatter()
         self._rgba_scaler = VideoReformatter()
+
+    def copy(self) -> "Renderer":
+        """Return one with scalers of its own, as two threads must not use the same."""
+        return Renderer(self._name, self._crop, alpha_may_be_padding=self._alpha_may_be_padding)
 
     def wrap(self, raw: av.VideoFrame, geometry: Geometry, pts_seconds: float) -> "DecodedFrame":
         """Make a `Frame` of what a decoder gave. No pixel is touched until one is asked for."""
@@ -63,17 +73,21 @@ class Renderer:
 
         HDR is not tone-mapped: change shows as well without.
         """
-        if frame.format.name not in PLANAR_8_BIT:
+        pixel_format = frame.format.name
+        bits = PLANAR_BITS.get(pixel_format)
+        if bits is None:
             return Sketch.of(self._rgb(self._opaque(frame), orientation, size))
         stored_size = orientation.turn_size(size)
-        luma, *chroma = map(_plane_pixels, frame.planes)
-        luma = shrink(luma, stored_size)
-        layout = "yuvj444p" if frame.format.name.startswith("yuvj") else "yuv444p"
-        small = av.VideoFrame(*colour_size(stored_size), layout)
+        small_size = colour_size(stored_size)
+        luma_plane, *chroma_planes = frame.planes
+        luma = _shrunk_plane(luma_plane, bits, stored_size)
+        chroma = [_shrunk_plane(plane, bits, small_size) for plane in chroma_planes]
+        layout = "yuvj444p" if pixel_format.startswith("yuvj") else "yuv444p"
+        small = av.VideoFrame(*small_size, layout)
         small.colorspace = frame.colorspace
         small.color_range = frame.color_range
         for plane, source in zip(small.planes, (luma, *chroma), strict=True):
-            _plane_pixels(plane)[:] = shrink(source, (plane.width, plane.height))
+            _plane_pixels(plane)[:] = shrink(source, small_size)
         return Sketch(orientation.turn(luma), self._rgb(small, orientation, colour_size(size)))
 
     def _opaque(self, frame: av.VideoFrame) -> av.VideoFrame:
@@ -150,6 +164,14 @@ def _assumed_matrix(frame: av.VideoFrame) -> int:
     return MATRIX_BT709 if is_hd else MATRIX_UNSPECIFIED
 
 
-def _plane_pixels(plane: VideoPlane) -> Pixels:
-    rows = np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, -1)
+def _shrunk_plane(plane: VideoPlane, bits: int, size: Size) -> Pixels:
+    """Shrink a plane, and only then bring it to 8 bits: the white of 10 bits, 940, becomes 235."""
+    if bits == 8:
+        return shrink(_plane_pixels(plane), size)
+    deep = shrink(_plane_pixels(plane, "<u2"), size)
+    return np.asarray(cv2.convertScaleAbs(deep, alpha=2 ** (8 - bits)), np.uint8)
+
+
+def _plane_pixels(plane: VideoPlane, dtype: DTypeLike = np.uint8) -> NDArray[Any]:
+    rows = np.frombuffer(memoryview(plane), dtype).reshape(plane.height, -1)
     return rows[:, : plane.width]

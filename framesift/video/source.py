@@ -1,12 +1,16 @@
 """What the rest of framesift asks of a video, whether it is a file or frames in memory."""
 
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from .pixels import Pixels, Size
 from .sketch import Sketch
 from .timeline import Timeline
+
+Result = TypeVar("Result")
+
+BATCH_FRAMES = 32  # the most in a batch of `Source.map_batches`
 
 
 @dataclass(frozen=True)
@@ -60,10 +64,33 @@ class Source(Protocol):
 
     @property
     def timeline(self) -> Timeline:
-        """Every frame's true time. Reads the video through, unless `frames` already has."""
+        """Every frame's true time. It may have to read the video through, unless a pass has."""
+
+    @property
+    def quick_timeline(self) -> Timeline | None:
+        """The timeline, if it is known or can be without decoding the video."""
 
     def frames(self) -> Generator[Frame]:
         """Yield every frame in display order."""
 
     def frames_at(self, indices: Iterable[int]) -> Generator[Frame]:
         """Yield the frames with these numbers, which must ascend."""
+
+    def map_batches(
+        self,
+        measure: Callable[[Iterator[Frame]], Result],
+        *,
+        start: int,
+        while_waiting: Callable[[], None],
+    ) -> Generator[Result]:
+        """Measure every frame from number `start` on, in batches, on as many cores as can help.
+
+        Args:
+            measure: Takes all of a batch's frames. It runs in other threads, several at once, and
+                should keep no more than a thumbnail of each. Batches may begin at any frame.
+            start: The first frame.
+            while_waiting: Called several times a second during a wait. It may raise to stop.
+
+        Yields:
+            What `measure` returned, in display order.
+        """

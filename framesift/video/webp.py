@@ -1,7 +1,7 @@
 """Reading animated WebP, which FFmpeg cannot, with Pillow."""
 
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 import av
@@ -14,7 +14,7 @@ from .geometry import Geometry
 from .index import FrameIndex
 from .limits import Limits
 from .picture import Renderer
-from .reader import GET_IT_AGAIN, TRUNCATED
+from .reader import GET_IT_AGAIN, TRUNCATED, PieceFinder, SeekError
 from .source import Frame, Header
 from .timeline import Timeline
 
@@ -51,6 +51,9 @@ class WebPReader:
         with self._open() as animation:
             return Header(animation.size, None, animation.n_frames, "webp", "webp", "rgba")
 
+    def packet_index(self) -> None:
+        return None
+
     def read_through(self) -> Generator[Frame, None, FrameIndex]:
         renderer = Renderer(self._name)
         clock = []
@@ -65,9 +68,8 @@ class WebPReader:
                 yield renderer.wrap(raw, Geometry(), clock[-1])
         return FrameIndex(Timeline(np.array(clock), milliseconds / 1000), clock)
 
-    def seek(self, wanted: list[int], index: FrameIndex) -> Generator[Frame]:
-        """Yield nothing, as each frame is drawn on the one before it."""
-        yield from ()
+    def seeking(self, index: FrameIndex, threads: int) -> AbstractContextManager[PieceFinder]:
+        raise SeekError  # each frame is drawn on the one before it
 
     @contextmanager
     def _open(self) -> Iterator[WebPImageFile]:

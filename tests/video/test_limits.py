@@ -217,6 +217,8 @@ def test_a_giant_frame_never_reaches_the_decoder_of_transparency(
             beside.update((1).to_bytes(8, "big") + alpha)
             packet.set_sidedata(beside)
             out.mux(packet)
+    source = VideoFile(tmp_path / "video", limits=Limits(max_pixels=10_000))
+    assert source.header.size == (64, 64)
     used, decode = [], decoder.Decoder._decode
     monkeypatch.setattr(
         decoder.Decoder,
@@ -224,5 +226,5 @@ def test_a_giant_frame_never_reaches_the_decoder_of_transparency(
         lambda self, context, packet: used.append(context.name) or decode(self, context, packet),
     )
     with pytest.raises(VideoError, match="larger than the limit of 10,000 pixels"):
-        list(VideoFile(tmp_path / "video", limits=Limits(max_pixels=10_000)).frames())
+        list(source.frames())
     assert used.count(codec) == 30

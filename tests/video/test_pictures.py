@@ -110,6 +110,7 @@ def test_what_is_clear_hides_what_lies_under_it(container, codec, pixel_format, 
     assert even[24, 56].tolist() == pytest.approx(BACKDROP, abs=3)
     assert odd[24, 8].tolist() == pytest.approx(BACKDROP, abs=3)
     assert even[24, 8].min() > 250 and odd[24, 56].min() > 250
+    assert np.array_equal(video.images([54])[0], even)  # in APNG, it is drawn on earlier ones
 
 
 def test_transparent_frames_in_memory_get_the_backdrop():

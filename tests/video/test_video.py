@@ -62,7 +62,7 @@ def test_a_late_frame_is_fetched_without_decoding_the_start(name, monkeypatch):
     assert len(video.timeline) == 90
     decode = seeking.Seeker._decode
     monkeypatch.setattr(
-        seeking.Seeker, "_decode", lambda self: (decoded.append(1) or f for f in decode(self))
+        seeking.Seeker, "_decode", lambda *args: (decoded.append(1) or f for f in decode(*args))
     )
     monkeypatch.delattr(VideoFile, "_count_to")
     assert numbers(video, [85]) == [85]

@@ -46,7 +46,7 @@ class Transient(Detection):
     clues: Clues
 
 
-class Examiner:
+class EvidenceWeigher:
     """Weighs the suspects in a run of thumbnails, whose first is frame number `offset`."""
 
     def __init__(self, thumbnails: Pixels, offset: int, rate: float) -> None:
@@ -57,7 +57,7 @@ class Examiner:
         rows, columns = np.indices(thumbnails.shape[1:3], np.float32)
         self._grid = np.dstack([columns, rows])
 
-    def examine(self, suspect: Suspect) -> Transient:
+    def weigh(self, suspect: Suspect) -> Transient:
         first, last = suspect.first, suspect.last
         before, after = first - 1, last + 1
         tiles = (suspect.tiles / suspect.tiles.max()) ** 3

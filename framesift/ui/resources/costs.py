@@ -11,6 +11,7 @@ import numpy as np
 from ...backbones import TRANSNET, input_size
 from ...video import Size
 from ...video.decoder import THREADS
+from ...video.pieces import MOST_PIECE_BYTES, PIECES_PER_DECODER, most_decoders
 from .limits import MB
 
 # Memory
@@ -19,7 +20,8 @@ PICKING_BYTES_PER_FRAME = 2048  # the colour histograms as floats, and scores ma
 FEATURE_BYTES_PER_FRAME = 2048 * 4  # ResNet-50's vectors are the longest
 TRANSITION_BYTES_PER_FRAME = 4
 DECODER_BYTES = 16 * MB
-DECODER_BYTES_PER_PIXEL = 3 * (THREADS + 8)  # a frame for each thread, and the reference frames
+DECODED_BYTES_PER_PIXEL = 3
+REFERENCE_FRAMES = 8  # that each decoder holds, beside a frame for each thread
 ENCODER_BYTES_PER_PIXEL = 150  # x264 looks ahead
 IMAGE_BYTES_PER_PIXEL = 4  # in Pillow
 PICTURE_COPIES = 5  # while a picture to hide is turned upright and loses its transparency
@@ -33,7 +35,10 @@ ZIP_PIXELS_PER_BYTE = 2  # of JPEG frames, which are on disk twice while they ar
 
 def decoding(size: Size) -> int:
     """Return the memory of one pass over a video with frames of this size."""
-    return DECODER_BYTES + math.prod(size) * DECODER_BYTES_PER_PIXEL
+    decoders = most_decoders(size)
+    frames = THREADS + decoders * REFERENCE_FRAMES
+    each_decoder = DECODER_BYTES + PIECES_PER_DECODER * MOST_PIECE_BYTES
+    return decoders * each_decoder + frames * math.prod(size) * DECODED_BYTES_PER_PIXEL
 
 
 def encoding(size: Size) -> int:

@@ -1,14 +1,16 @@
 """Holding each pass over a video to the page's rules, whichever part of framesift makes it."""
 
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from ...video import Frame, Header, Source, Timeline
 from . import costs
 from .jobs import BackgroundJob, Stopped, current_job
 from .pool import ResourcePool
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -30,21 +32,35 @@ class MeteredSource:
     def timeline(self) -> Timeline:
         return self.source.timeline
 
+    @property
+    def quick_timeline(self) -> Timeline | None:
+        return self.source.quick_timeline
+
     def frames(self) -> Generator[Frame]:
         return self._metered(self.source.frames(), current_job.get())
 
     def frames_at(self, indices: Iterable[int]) -> Generator[Frame]:
         return self._metered(self.source.frames_at(indices), current_job.get())
 
+    def map_batches(
+        self,
+        measure: Callable[[Iterator[Frame]], Result],
+        *,
+        start: int,
+        while_waiting: Callable[[], None],
+    ) -> Generator[Result]:
+        results = self.source.map_batches(measure, start=start, while_waiting=while_waiting)
+        return self._metered(results, current_job.get())
+
     def _metered(
-        self, frames: Generator[Frame], job: BackgroundJob[Any] | None
-    ) -> Generator[Frame]:
+        self, results: Generator[Result], job: BackgroundJob[Any] | None
+    ) -> Generator[Result]:
         """This may run a batch ahead in another thread, which has to be told whose job it is."""
         with (
             self.pool.reserving_memory(costs.decoding(self.header.size)),
-            closing(frames),
+            closing(results),
         ):
-            for frame in frames:
+            for result in results:
                 if job and job.state == "stopped":
                     raise Stopped
-                yield frame
+                yield result

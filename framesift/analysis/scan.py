@@ -106,11 +106,6 @@ class Scanner:
         )
 
 
-def scan(source: Source) -> Scan:
-    """Scan a video from its start."""
-    return Scanner().scan(source)
-
-
 def _measure(frames: Iterator[Frame], size: Size) -> tuple[Pixels, _Measures]:
     """Return a batch's thumbnails, and what is kept of it."""
     sketches = []

@@ -25,7 +25,7 @@ from ..video import (
 )
 from .features import FeatureStore
 from .outline import Outline, make_outline
-from .scan import Scan, scan
+from .scan import Scan, Scanner
 from .transitions import score_transitions
 
 
@@ -68,6 +68,7 @@ class Video:
         self.name = self.source.name
         self.header = self.source.header
         self.embedder = embedder or Embedder()
+        self._scanner = Scanner()
         self._scan: Scan | None = None
         self._outline: Outline | None = None
         self._stores: dict[str, FeatureStore] = {}
@@ -76,7 +77,7 @@ class Video:
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out the locks, and what a file can give again: a copy travels light."""
-        state = {**vars(self), "_locks": {}}
+        state = {**vars(self), "_locks": {}, "_scanner": Scanner()}
         if isinstance(self.source, VideoFile):
             state.update(_scan=None, _outline=None, _stores={})
         return state
@@ -86,14 +87,17 @@ class Video:
 
     @property
     def timeline(self) -> Timeline:
-        """Every frame's true time. If the scan is wanted too, call it first: it finds both."""
+        """Every frame's true time. Some files must be decoded for it, so call `scan` first."""
         return self.source.timeline
 
     def scan(self) -> Scan:
-        """Return the one cheap look at every frame that serves the samplers without a network."""
+        """Return the one cheap look at every frame that serves the samplers without a network.
+
+        A scan that was stopped goes on from where it was.
+        """
         with self._turn("Scanning"):
             if self._scan is None:
-                self._scan = scan(self.source)
+                self._scan = self._scanner.scan(self.source)
             return self._scan
 
     def outline(self) -> Outline:

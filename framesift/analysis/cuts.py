@@ -21,7 +21,7 @@ CUT_RATIO = 2.5  # over the change around it
 CONTEXT_SECONDS = 0.25
 HELD_SECONDS = 1.5  # the longest that an animation or a slowed clip holds a frame
 HELD_LEVEL = 0.5  # the change that compression alone makes
-NEW_COLOURS = 0.2  # the cosine distance of two scenes' root histograms
+NEW_COLOURS = 0.12  # the cosine distance of two scenes' root histograms
 BLACK_LEVEL = 16  # of bars
 CHANGED_LEVEL = 10
 WIDE_SHARE, NARROW_SHARE = 0.45, 0.1
@@ -93,7 +93,7 @@ def _is_animated(change: Floats, frames: Indices, reach: int) -> Mask:
     """Say which changes follow a held frame, with another as large shortly before and after."""
     nearby = sliding_window_view(np.pad(change, reach), 2 * reach + 1)[frames]
     others = np.minimum(nearby[:, :reach].max(axis=1), nearby[:, reach + 1 :].max(axis=1))
-    is_held = nearby[:, reach - 2 : reach].max(axis=1) < HELD_LEVEL
+    is_held = nearby[:, reach - 1] < HELD_LEVEL
     return np.asarray(is_held & (change[frames] < CUT_RATIO * others))
 
 

@@ -14,13 +14,14 @@ from ..backbones import normalize
 from ..video import Indices, Pixels
 from .boxes import Box, box_slices, is_local
 from .contrast import content, distances, unit_vectors
-from .thumbnails import Floats, halve
+from .thumbnails import Floats
 
 Mask = NDArray[np.bool_]
 
-NOISE_LEVEL = 5  # of a contrast map; compression stays below it
+NOISE_LEVEL = 4  # of a contrast map; compression stays below it
 USUAL_FACTOR = 4  # a pixel has changed once it exceeds its usual change this many times
-LIGHT_SHARE = 0.2  # of a pixel's content, which a change of light may add or take
+BLUR_SHARE = 0.08  # of a pixel's content, which compression or focus may add or take
+MOST_LIGHT_SHARE = 0.35  # and with a change of light
 NOTICED_PIXELS = 8  # about a short title; this many make a local difference of 1/2
 OTHER_SCENE = 0.6  # the difference as wholes that unrelated scenes reach
 LOCAL_WEIGHT = 0.7  # so that a new scene outranks a new slide
@@ -33,25 +34,23 @@ class Looks:
 
     maps: Pixels
     content: Pixels
-    tolerance: Pixels  # how far each pixel may change and still show the same
+    usual_change: Pixels
+    light: Floats  # the logarithm of the mean brightness
     layouts: Floats
     colours: Floats
 
-    @classmethod
-    def of(cls, maps: Pixels, usual_change: Pixels, histograms: NDArray[Any]) -> "Looks":
-        shown = content(maps)
-        tolerance = NOISE_LEVEL + np.float32(USUAL_FACTOR) * usual_change
-        tolerance += np.float32(LIGHT_SHARE) * shown
-        return cls(
-            maps=maps,
-            content=shown,
-            tolerance=tolerance.clip(0, 255).astype(np.uint8),
-            layouts=unit_vectors(halve(maps)),
-            colours=colour_vectors(histograms),
-        )
-
     def __getitem__(self, rows: Indices | list[int]) -> "Looks":
         return Looks(*(array[rows] for array in vars(self).values()))
+
+
+def tolerance(shown: Pixels, usual_change: Pixels, light_change: Floats) -> Floats:
+    """Return how far pixels may change through noise, their usual motion, and the light.
+
+    A letter with a content of 50 on a still slide may change by 4 + 0.08 x 50 = 8. If the light
+    has also fallen by a fifth, it may change by 4 + (0.08 + 0.22) x 50 = 19.
+    """
+    share = np.minimum(BLUR_SHARE + np.abs(light_change), MOST_LIGHT_SHARE)[:, None, None]
+    return np.asarray(share * shown + np.float32(USUAL_FACTOR) * usual_change + NOISE_LEVEL)
 
 
 def colour_vectors(histograms: NDArray[Any]) -> Floats:
@@ -79,8 +78,10 @@ def whole_difference(these: Looks, those: Looks) -> Floats:
 
 def changed_pixels(these: Looks, those: Looks) -> Mask:
     """Say where frames differ by more than motion, noise or light explains."""
-    apart = distances(these.maps, those.maps)
-    return np.asarray((apart > these.tolerance) & (apart > those.tolerance))
+    shown = np.maximum(these.content, those.content)
+    usual_change = np.maximum(these.usual_change, those.usual_change)
+    allowed = tolerance(shown, usual_change, these.light - those.light)
+    return np.asarray(distances(these.maps, those.maps) > allowed)
 
 
 def new_pixels(these: Looks, those: Looks) -> Mask:
@@ -101,6 +102,6 @@ def box_difference(contrast: Pixels, others: Pixels, box: Box) -> Floats:
     crops = others[:, rows, columns]
     apart = (1 - unit_vectors(crops) @ unit_vectors(own)[0]) / OTHER_LAYOUT
     if is_local(box):  # thin text hardly changes the correlation of what lies under it
-        changed = distances(own, crops) > NOISE_LEVEL + np.float32(LIGHT_SHARE) * content(own)
+        changed = distances(own, crops) > NOISE_LEVEL + content(own) // 5
         apart = np.maximum(apart, changed.mean(axis=(1, 2)) / OTHER_PIXELS)
     return np.asarray(apart.clip(0, 1), np.float32)

@@ -5,17 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..video import Indices, Timeline
+from .boxes import area
 from .cuts import Miniatures, find_cuts
 from .events.detection import Detection, frames_in
 from .events.finding import find_events, find_transients
 from .likeness import Mask
 from .samples import Samples
 from .scan import Scan
-from .shots import Change, find_dissolves, find_slide_changes, first_frame, is_build
+from .shots import Change, extent, find_dissolves, find_slide_changes, first_frame, is_build
 from .views import Views, are_settling, are_unclear, find_views, measure_clarity
 
 MOSTLY = 0.9  # in a video that is this blank, plain colour is the subject
 EVENT_EDGE_FRAMES = 2  # a slide's change this near to an event is that event's coming or going
+MOVE_AREAS = 3  # a passer that moves on changes no more than this many times its own area
 
 Changes = dict[int, Change]  # by the new picture's first frame
 
@@ -38,7 +40,7 @@ class Outline:
 
 def make_outline(scan: Scan, timeline: Timeline) -> Outline:
     """Find the changes of picture, the events, the shots that these leave, and their views."""
-    samples = Samples(scan.sampled_frames, scan.contrast_maps, scan.histograms, timeline)
+    samples = Samples(scan.sampled_frames, scan.contrast_maps, scan.miniatures, scan.histograms, timeline)
     miniatures = Miniatures(scan.miniatures)
     transients = find_transients(scan, samples, timeline)
     flashing = frames_in(filter(_hides_the_scene, transients), len(timeline))
@@ -47,17 +49,18 @@ def make_outline(scan: Scan, timeline: Timeline) -> Outline:
 
     is_explained = _explained(changes, flashing[samples.frames])
     local_changes = _by_frame(find_slide_changes(samples, is_explained), samples, scan)
+    events = find_events(
+        transients, scan, samples, timeline, cuts=cuts.wide, slide_changes=list(local_changes)
+    )
     is_explained = _explained(local_changes, is_explained)
     for frame, change in _as_changes(cuts.narrow, samples).items():
         if not is_explained[change.after]:
             local_changes[frame] = change
-    events = find_events(
-        transients, scan, samples, timeline, cuts=cuts.wide, local_changes=list(local_changes)
-    )
     clear = [event for event in events if event.is_clear]
     in_event = frames_in(clear, len(timeline))
     for frame, change in local_changes.items():
-        if not in_event[max(frame - EVENT_EDGE_FRAMES, 0) : frame + EVENT_EDGE_FRAMES].any():
+        is_near_event = in_event[max(frame - EVENT_EDGE_FRAMES, 0) : frame + EVENT_EDGE_FRAMES].any()
+        if not (is_near_event and any(_makes(event, frame, change, samples) for event in clear)):
             changes[frame] = change
     is_explained = _explained(changes, (flashing | in_event)[samples.frames])
     changes |= _by_frame(find_dissolves(samples, is_explained), samples, scan)
@@ -78,6 +81,15 @@ def make_outline(scan: Scan, timeline: Timeline) -> Outline:
     is_atypical = is_hidden | frames_in(passing, len(timeline))
     is_atypical |= _for_each_frame(is_poor, is_settling, samples)
     return Outline(shot_starts, events, views, is_atypical, samples, miniatures)
+
+
+def _makes(event: Detection, frame: int, change: Change, samples: Samples) -> bool:
+    """Say whether a change is an event's coming or going, or its moving on after a pause."""
+    if not event.first - EVENT_EDGE_FRAMES <= frame <= event.last + EVENT_EDGE_FRAMES:
+        return False
+    if not event.first + EVENT_EDGE_FRAMES < frame < event.last - EVENT_EDGE_FRAMES:
+        return True
+    return extent(change, samples) < MOVE_AREAS * area(event.box)
 
 
 def _fills_its_shot(event: Detection, edges: Indices) -> bool:

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..video import Indices, Pixels, Seconds, Timeline
-from .contrast import content, distances, widen
-from .likeness import NOISE_LEVEL, USUAL_FACTOR, Looks, colour_vectors
-from .thumbnails import Floats
+from .contrast import content, distances, unit_vectors, widen
+from .likeness import NOISE_LEVEL, USUAL_FACTOR, Looks, Mask, colour_vectors
+from .thumbnails import Floats, halve
 
 Places = Indices | Sequence[int]  # samples' numbers
 
@@ -20,6 +20,7 @@ USUAL_REACH_SECONDS = 12  # on each side
 USUAL_STEP_SECONDS = 3
 USUAL_QUANTILE = 0.65
 USUAL_MARGIN_PIXELS = 2
+CALM_LEVEL = 3
 
 
 def are_sampled(clock: Seconds) -> NDArray[np.bool_]:
@@ -52,12 +53,18 @@ class Samples:
     """
 
     def __init__(
-        self, frames: Indices, maps: Pixels, histograms: NDArray[np.uint16], timeline: Timeline
+        self,
+        frames: Indices,
+        maps: Pixels,
+        miniatures: Pixels,
+        histograms: NDArray[np.uint16],
+        timeline: Timeline,
     ) -> None:
         held = _quarters(timeline.edges[frames + 1]) - _quarters(timeline.edges[frames])
         repeats = held.clip(1, LONGEST_HOLD_SECONDS * SAMPLES_PER_SECOND).astype(np.intp)
         self._rows = np.arange(len(frames)).repeat(repeats)
         self._maps = maps
+        self._miniatures = miniatures
         self._histograms = histograms
         self.frames = frames[self._rows]
         self.shape: tuple[int, int] = maps.shape[1:3]
@@ -94,8 +101,22 @@ class Samples:
 
     def describe(self, frames: Indices, maps: Pixels) -> Looks:
         """Describe any frames for comparing, given their contrast maps."""
-        usual = self.usual_change(np.searchsorted(self.frames, frames))
-        return Looks.of(maps, usual, self._histograms[frames])
+        return Looks(
+            maps=maps,
+            content=content(maps),
+            usual_change=self.usual_change(np.searchsorted(self.frames, frames)),
+            light=self.light(frames),
+            layouts=unit_vectors(halve(maps)),
+            colours=colour_vectors(self._histograms[frames]),
+        )
+
+    def light(self, frames: Indices) -> Floats:
+        """Return the logarithm of these frames' mean brightness."""
+        return np.asarray(np.log1p(self._miniatures[frames].mean(axis=(1, 2, 3), dtype=np.float32)))
+
+    def are_calm(self, places: Places) -> Mask:
+        """Say where most of the picture usually keeps still, as a slide or a screen does."""
+        return np.asarray((self.usual_change(places) <= CALM_LEVEL).mean(axis=(1, 2)) > 0.5)
 
     def usual_change(self, places: Places) -> Pixels:
         """Return how much each pixel, or one near it, changes in most seconds around a sample.

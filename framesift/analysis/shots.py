@@ -4,26 +4,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..video import Pixels
-from .contrast import distances, widen
+from ..video import Indices, Pixels
+from .boxes import area, bounding_box
+from .contrast import content, distances, widen
 from .likeness import (
     NOISE_LEVEL,
     NOTICED_PIXELS,
     Mask,
     changed_pixels,
+    tolerance,
     whole_difference,
 )
 from .samples import SAMPLES_PER_SECOND, Samples, chunks
 
-STIRRING_PIXELS = 4  # a step in which this many change is part of a slide's change
-LONGEST_SLIDE_CHANGE = round(1.5 * SAMPLES_PER_SECOND)
-STILL_SHARE = 0.7  # of the pixels that change, which must be still before and after
+SLIDE_CHANGE_LENGTHS = (1, 2, 5)  # in samples: at once, a quick wipe, and a fade of a second
+STILL_SAMPLES = 1
+STILL_LEVEL = 3
 
 DISSOLVE_DIFFERENCE = 0.5
 DISSOLVE_COLOURS = 0.09  # the colour distance without which that cannot be reached
 DISSOLVE_RATIO = 3  # over the change in the second before it and the second after
 
-REMOVED_SHARE = 0.2  # a build takes away a few pixels at most, and no more of those it changes
+LOST_DETAIL, REMOVED_PIXELS = 0.15, 1  # a build takes that much detail from no more pixels
 KEPT_SHARE = 0.6  # and leaves this much of the content as it was
 
 
@@ -35,23 +37,37 @@ class Change(NamedTuple):
 
 
 def find_slide_changes(samples: Samples, is_explained: Mask) -> list[Change]:
-    """Find where still pixels change quickly and are then still again, if nothing explains it."""
-    edges = np.flatnonzero(np.diff(samples.stirring >= STIRRING_PIXELS, prepend=False))
-    return [
-        change
-        for change in map(Change, edges[::2].tolist(), edges[1::2].tolist())
-        if change.after - change.before <= LONGEST_SLIDE_CHANGE
-        and not is_explained[change.before + 1 : change.after + 1].any()
-        and _is_still_around(change, samples)
-    ]
+    """Find where still pixels change and are then still again, if nothing else explains it."""
+    is_free = ~is_explained
+    found = []
+    for length in SLIDE_CHANGE_LENGTHS:
+        is_near_stirring = np.convolve(samples.stirring, np.ones(length))[length - 1 :] > 0
+        befores = np.flatnonzero(is_near_stirring[:-length])
+        befores = befores[samples.are_calm(befores)]
+        counts = np.concatenate([_settled_pixels(samples, c, c + length) for c in chunks(befores)])
+        for number in np.argsort(-counts, kind="stable")[: np.sum(counts >= NOTICED_PIXELS)]:
+            before = int(befores[number])
+            steps = slice(before + 1, before + length + 1)
+            if is_free[steps].all():
+                found.append(Change(before, before + length))
+                is_free[steps] = False
+    return found
 
 
-def _is_still_around(change: Change, samples: Samples) -> bool:
-    looks = samples.looks([change.before - 1, change.before, change.after, change.after + 1])
-    motion = distances(looks.maps[::2], looks.maps[1::2]).max(axis=0, keepdims=True)
-    changed = changed_pixels(looks[[1]], looks[[2]])
-    still = changed & (widen(motion, 1) <= NOISE_LEVEL / 2)
-    return bool(still.sum() >= max(NOTICED_PIXELS, STILL_SHARE * changed.sum()))
+def _settled_pixels(samples: Samples, before: Indices, after: Indices) -> Indices:
+    """Count the pixels that differ between two samples, and are still just outside them."""
+    if not len(before):
+        return before
+    old, new = samples.maps(before), samples.maps(after)
+    motion = np.maximum(
+        distances(samples.maps(before - STILL_SAMPLES), old),
+        distances(new, samples.maps(after + STILL_SAMPLES)),
+    )
+    is_still = widen(motion, 1) <= STILL_LEVEL
+    shown = np.maximum(content(old), content(new))
+    light_change = samples.light(samples.frames[after]) - samples.light(samples.frames[before])
+    is_changed = distances(old, new) > tolerance(shown, samples.usual_change(before), light_change)
+    return np.asarray((is_still & is_changed).sum(axis=(1, 2)))
 
 
 def find_dissolves(samples: Samples, is_explained: Mask) -> list[Change]:
@@ -83,17 +99,23 @@ def find_dissolves(samples: Samples, is_explained: Mask) -> list[Change]:
 
 def is_build(change: Change, samples: Samples) -> bool:
     """Say whether all that was on screen stays, as when a slide gains a line or a page loads."""
-    is_steady = samples.usual_change([change.before]) <= 1
-    if is_steady.mean() < 0.5:
+    if not samples.are_calm([change.before])[0]:
         return False
-    old = samples.looks([change.before])
-    new = samples.looks([change.after])
-    changed = changed_pixels(old, new)
-    removed = np.count_nonzero(changed & (old.content > new.content))
-    if removed > min(NOTICED_PIXELS / 2, REMOVED_SHARE * changed.sum()):
+    old, new = samples.maps([change.before, change.after])
+    is_steady = samples.usual_change([change.before])[0] <= 1
+    # Detail is the one channel that an addition nearby leaves alone.
+    detail_lost = old[..., 3] * np.float32(1 - LOST_DETAIL) - new[..., 3]
+    if np.count_nonzero(is_steady & (detail_lost > NOISE_LEVEL)) > REMOVED_PIXELS:
         return False
-    stays = distances(old.maps, new.maps) <= NOISE_LEVEL + old.content // 3
-    return bool(old.content[is_steady & stays].sum() > KEPT_SHARE * old.content[is_steady].sum())
+    shown = content(old[None])[0] * is_steady
+    stays = distances(old[None], new[None])[0] <= NOISE_LEVEL + shown // 3
+    return bool(shown[stays].sum() > KEPT_SHARE * shown.sum())
+
+
+def extent(change: Change, samples: Samples) -> float:
+    """Return the area of the box around all that a change changes, as a share of the picture."""
+    changed = changed_pixels(samples.looks([change.before]), samples.looks([change.after]))[0]
+    return area(bounding_box(changed))
 
 
 def first_frame(change: Change, samples: Samples, miniatures: Pixels) -> int:

@@ -77,9 +77,11 @@ def doubt_unreturned(found: Detection, samples: Samples, miniatures: Pixels) -> 
         return found
     rows, columns = box_slices(found.box, miniatures.shape[1:])
     frames = [samples.frames[frozen[-1]], found.best, found.last + 1, samples.frames[stop]]
-    before, *others = miniatures[frames, rows, columns].astype(np.float32)
-    during, *after = (np.abs(other - before).mean() for other in others)
-    unreturned = min(float(min(after) / (during + 1)) / UNRETURNED_SHARE, 1)
+    before, *others = miniatures[frames].astype(np.float32)
+    changes = np.abs(np.array(others) - before)
+    during, *after = changes[:, rows, columns].mean(axis=(1, 2, 3))
+    scene_change = 2 * np.median(changes[1]) if found.is_local else 0  # it moved on meanwhile
+    unreturned = float(np.clip((min(after) - scene_change) / (during + 1) / UNRETURNED_SHARE, 0, 1))
     return replace(found, evidence=found.evidence - UNRETURNED_DOUBT * unreturned**2)
 
 

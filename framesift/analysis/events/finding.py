@@ -33,10 +33,10 @@ def find_events(
     timeline: Timeline,
     *,
     cuts: Indices,
-    local_changes: Sequence[int],
+    slide_changes: Sequence[int],
 ) -> list[Detection]:
     """Return a detection for each thing that comes and goes, likeliest first."""
-    changes = np.concatenate([[0], cuts, local_changes, [len(timeline)]])
+    changes = np.concatenate([[0], cuts, slide_changes, [len(timeline)]])
 
     def sifted(detections: Iterable[Detection], least: float) -> list[Detection]:
         likely = [found for found in detections if found.evidence >= least]
@@ -61,7 +61,7 @@ def _is_a_slide(found: Detection, changes: Indices, samples: Samples) -> bool:
     earliest, latest = samples.frames.take([start - 2, stop + 1], mode="clip")
     begins = ((changes > earliest) & (changes <= found.first + 1)).any()
     ends = ((changes >= found.last) & (changes <= latest + 1)).any()
-    if not (found.is_local and begins and ends):
+    if not (found.is_local and begins and ends and samples.are_calm([max(start - 1, 0)])[0]):
         return False
     changed = changed_pixels(samples.looks([start - 1]), samples.looks([stop]))
     return bool(changed.sum() >= NOTICED_PIXELS)

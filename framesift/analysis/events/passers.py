@@ -21,13 +21,15 @@ MISMATCH_FACTOR = 2  # a passer must exceed the background's own change this man
 MARGIN_PIXELS = 2  # the background's change counts this far around
 LEAST_MASS, AMPLE_MASS = 16, 60  # a passer's mass is its pixels' summed excess
 NEARLY_AS_MUCH = 0.6
+NEAR_SAMPLES, NEAR_FACTOR = 3, 1.5
+LOST_SAMPLES = 4  # for this long it may pass behind something, or over its own colour
 STILL_THERE = 0.1  # of the mass where it was first seen
 
 # Log-odds of a passer, for the logarithm of each clue.
-CONTRAST_WEIGHT = 1.9  # how far it stands out
+CONTRAST_WEIGHT = 2.2  # how far it stands out
 RESTLESS_WEIGHT = -1.25  # how much its place moves in the seconds before and after
 MISMATCH_WEIGHT = -1.6  # how far its place fails to return to what it was
-BIAS = -2.3
+BIAS = -2.2
 
 
 def find_passers(samples: Samples, cuts: Indices) -> Iterator[Detection]:
@@ -86,10 +88,11 @@ def _excess(maps: Pixels, before: Pixels, after: Pixels) -> Pixels:
 
 
 def _run_around(masses: NDArray[np.integer], seed: int) -> slice:
-    """Return the steps around a seed in which the passer is still there. It is at neither end."""
-    absent = np.flatnonzero(masses <= STILL_THERE * masses[seed])
-    gap = np.searchsorted(absent, seed)
-    return slice(absent[gap - 1] + 1, absent[gap])
+    """Return the steps around a seed in which the passer is still there."""
+    present = np.flatnonzero(masses > STILL_THERE * masses[seed])
+    runs = np.split(present, np.flatnonzero(np.diff(present) > LOST_SAMPLES + 1) + 1)
+    run = next(run for run in runs if seed <= run[-1])
+    return slice(run[0], run[-1] + 1)
 
 
 def _examine(samples: Samples, visit: slice, excess: Pixels, mismatch: Pixels) -> Detection:
@@ -97,11 +100,17 @@ def _examine(samples: Samples, visit: slice, excess: Pixels, mismatch: Pixels) -
     shown = excess[step]
     box = main_patch_box(shown)
     around = box_slices(box, samples.shape, MARGIN_PIXELS)
+    restlessness = _restlessness(samples, visit)[around].mean()
+    # Sides that are near escape a drift of the light, but may still hold a trace of the passer.
+    near_sides = samples.maps([visit.start - NEAR_SAMPLES, visit.stop - 1 + NEAR_SAMPLES])
+    near = _mismatch(near_sides[:1], near_sides[1:])[0]
+    least_mismatch = min(mismatch[around].mean(), NEAR_FACTOR * near[around].mean())
     evidence = (
         BIAS
-        + CONTRAST_WEIGHT * math.log(shown[shown > shown.max() // 4].mean() + NOISE_LEVEL)
-        + RESTLESS_WEIGHT * math.log1p(_restlessness(samples, visit)[around].mean())
-        + MISMATCH_WEIGHT * math.log1p(mismatch[around].mean())
+        + CONTRAST_WEIGHT * math.log1p(shown[shown > shown.max() // 4].mean())
+        + RESTLESS_WEIGHT * math.log1p(restlessness)
+        # A restless place returns to what it was only by chance, or where a clip plays backwards.
+        + MISMATCH_WEIGHT * math.log1p(max(least_mismatch, restlessness / 2))
         + min(0, math.log(shown.sum() / AMPLE_MASS))
     )
     return Detection(
@@ -118,7 +127,7 @@ def _fullest(excess: Pixels) -> int:
     """Return the middle one of the steps that show most, and least of it at the picture's edge."""
     whole = excess.sum(axis=(1, 2), dtype=float)
     at_edge = whole - excess[:, 1:-1, 1:-1].sum(axis=(1, 2))
-    fullness = whole / (1 + 16 * at_edge / whole)
+    fullness = whole / (1 + 16 * at_edge / (whole + 1))
     fullest = np.flatnonzero(fullness >= 0.9 * fullness.max())
     return int(fullest[len(fullest) // 2])
 

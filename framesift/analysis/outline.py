@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..video import Indices, Timeline
+from ..video import Indices, Seconds, Timeline
 from .boxes import area
-from .cuts import Miniatures, find_cuts
+from .cuts import Cuts, Miniatures, find_cuts
 from .events.detection import Detection, frames_in
+from .events.evidence import Transient
 from .events.finding import find_events, find_transients
 from .likeness import Mask
 from .samples import Samples
@@ -16,8 +17,9 @@ from .shots import Change, extent, find_dissolves, find_slide_changes, first_fra
 from .views import Views, are_settling, are_unclear, find_views, measure_clarity
 
 MOSTLY = 0.9  # in a video that is this blank, plain colour is the subject
-EVENT_EDGE_FRAMES = 2  # a slide's change this near to an event is that event's coming or going
+EVENT_EDGE_FRAMES = 2  # a change this near to an event's end is its coming or going
 MOVE_AREAS = 3  # a passer that moves on changes no more than this many times its own area
+LOADING_SAMPLES = 5  # a picture that stays no longer may be a screen that is loading
 
 Changes = dict[int, Change]  # by the new picture's first frame
 
@@ -27,9 +29,10 @@ class Outline:
     """What there is to see in a video."""
 
     shot_starts: Indices
+    shot_seconds: Seconds  # how long each lasts
     events: list[Detection]  # likeliest first
     views: Views
-    is_atypical: Mask  # for each frame: blank, blurred, unfinished or in an event
+    is_atypical: Mask  # for each frame: blank, unfinished, in mid-change or in an event
     samples: Samples
     miniatures: Miniatures
 
@@ -39,70 +42,68 @@ class Outline:
 
 
 def make_outline(scan: Scan, timeline: Timeline) -> Outline:
-    """Find the changes of picture, the events, the shots that these leave, and their views."""
-    samples = Samples(scan.sampled_frames, scan.contrast_maps, scan.miniatures, scan.histograms, timeline)
+    """Work out a video's events and shots from its scan, and then its views."""
+    samples = Samples(
+        scan.sampled_frames, scan.contrast_maps, scan.miniatures, scan.histograms, timeline
+    )
     miniatures = Miniatures(scan.miniatures)
+    events, changes = _events_and_changes(scan, samples, miniatures, timeline)
+    shot_starts, is_unfinished = _shots(changes, samples)
+    shot_edges = np.append(shot_starts, len(timeline))
+
+    # For each frame.
+    clear = [event for event in events if event.is_clear]
+    brief = [event for event in events if isinstance(event, Transient)]
+    in_event = frames_in(clear + brief, len(timeline))
+    is_hidden = frames_in(filter(_hides_the_scene, events), len(timeline))
+    is_hidden |= scan.blank & (scan.blank.mean() < MOSTLY)
+
+    # For each sample.
+    shots = np.searchsorted(shot_starts, samples.frames, side="right") - 1
+    clarity = measure_clarity(samples, shots)
+    is_settling = are_settling(samples)
+    is_blurred = are_unclear(clarity, shots)
+    is_blurred[1:] |= is_settling[1:] & is_settling[:-1]
+    is_second_best = is_unfinished | is_blurred | in_event[samples.frames]
+    is_usable = _usable(shots, is_hidden[samples.frames], is_second_best)
+
+    is_calm = samples.are_calm(np.arange(len(samples)))  # elsewhere, blur and motion are typical
+    is_poor = is_unfinished | (is_blurred & is_calm)
+    passing = [event for event in clear if not _fills_its_shot(event, shot_edges)]
+    is_atypical = is_hidden | frames_in(passing, len(timeline))
+    is_atypical |= _for_each_frame(is_poor, is_settling & is_calm, samples)
+    return Outline(
+        shot_starts=shot_starts,
+        shot_seconds=np.diff(timeline.edges[shot_edges]),
+        events=events,
+        views=find_views(samples, shots, clarity, is_usable),
+        is_atypical=is_atypical,
+        samples=samples,
+        miniatures=miniatures,
+    )
+
+
+def _events_and_changes(
+    scan: Scan, samples: Samples, miniatures: Miniatures, timeline: Timeline
+) -> tuple[list[Detection], Changes]:
+    """Find the two in turns, as each explains some of what would pass for the other."""
     transients = find_transients(scan, samples, timeline)
     flashing = frames_in(filter(_hides_the_scene, transients), len(timeline))
     cuts = find_cuts(scan, miniatures, timeline, flashing)
     changes = _as_changes(cuts.wide, samples)
 
     is_explained = _explained(changes, flashing[samples.frames])
-    local_changes = _by_frame(find_slide_changes(samples, is_explained), samples, scan)
+    slides = _by_frame(find_slide_changes(samples, is_explained), samples, scan)
     events = find_events(
-        transients, scan, samples, timeline, cuts=cuts.wide, slide_changes=list(local_changes)
+        transients, scan, samples, timeline, cuts=cuts.wide, slide_changes=list(slides)
     )
-    is_explained = _explained(local_changes, is_explained)
-    for frame, change in _as_changes(cuts.narrow, samples).items():
-        if not is_explained[change.after]:
-            local_changes[frame] = change
+
     clear = [event for event in events if event.is_clear]
-    in_event = frames_in(clear, len(timeline))
-    for frame, change in local_changes.items():
-        is_near_event = in_event[max(frame - EVENT_EDGE_FRAMES, 0) : frame + EVENT_EDGE_FRAMES].any()
-        if not (is_near_event and any(_makes(event, frame, change, samples) for event in clear)):
-            changes[frame] = change
-    is_explained = _explained(changes, (flashing | in_event)[samples.frames])
-    changes |= _by_frame(find_dissolves(samples, is_explained), samples, scan)
+    local_changes = slides | _jump_cuts(cuts, samples, _explained(slides, is_explained))
+    changes |= _not_made_by(clear, local_changes, samples)
 
-    shot_starts, is_unfinished = _shots(changes, samples)
-    shots = np.searchsorted(shot_starts, samples.frames, side="right") - 1
-    clarity = measure_clarity(samples, shots)
-    is_settling = are_settling(samples)
-    is_poor = is_unfinished | are_unclear(clarity, shots)
-    is_poor[1:] |= is_settling[1:] & is_settling[:-1]
-    is_hidden = frames_in(filter(_hides_the_scene, events), len(timeline))
-    is_hidden |= scan.blank & (scan.blank.mean() < MOSTLY)
-    is_usable = _usable(shots, is_hidden[samples.frames], is_poor | in_event[samples.frames])
-    views = find_views(samples, shots, clarity, is_usable)
-
-    edges = np.append(shot_starts, len(timeline))
-    passing = [event for event in clear if not _fills_its_shot(event, edges)]
-    is_atypical = is_hidden | frames_in(passing, len(timeline))
-    is_atypical |= _for_each_frame(is_poor, is_settling, samples)
-    return Outline(shot_starts, events, views, is_atypical, samples, miniatures)
-
-
-def _makes(event: Detection, frame: int, change: Change, samples: Samples) -> bool:
-    """Say whether a change is an event's coming or going, or its moving on after a pause."""
-    if not event.first - EVENT_EDGE_FRAMES <= frame <= event.last + EVENT_EDGE_FRAMES:
-        return False
-    if not event.first + EVENT_EDGE_FRAMES < frame < event.last - EVENT_EDGE_FRAMES:
-        return True
-    return extent(change, samples) < MOVE_AREAS * area(event.box)
-
-
-def _fills_its_shot(event: Detection, edges: Indices) -> bool:
-    shot = np.searchsorted(edges, event.best, side="right")
-    return bool(event.last - event.first > (edges[shot] - edges[shot - 1]) / 2)
-
-
-def _for_each_frame(is_poor: Mask, is_settling: Mask, samples: Samples) -> Mask:
-    """A frame between two samples is poor if the later one is, or if the step is settling."""
-    frames = np.arange(samples.frames[-1] + 1)
-    later = np.searchsorted(samples.frames, frames)
-    is_between = samples.frames[later] != frames
-    return np.asarray(is_poor[later] | (is_between & is_settling[later - 1]))
+    is_explained |= _explained(changes, frames_in(clear, len(timeline))[samples.frames])
+    return events, changes | _by_frame(find_dissolves(samples, is_explained), samples, scan)
 
 
 def _hides_the_scene(found: Detection) -> bool:
@@ -118,24 +119,46 @@ def _by_frame(found: list[Change], samples: Samples, scan: Scan) -> Changes:
     return {first_frame(change, samples, scan.miniatures): change for change in found}
 
 
-def _explained(changes: Changes, in_event: Mask) -> Mask:
-    """Say which samples are known to differ from the one before, and why."""
-    is_explained = in_event.copy()
+def _jump_cuts(cuts: Cuts, samples: Samples, is_explained: Mask) -> Changes:
+    narrow = _as_changes(cuts.narrow, samples)
+    return {frame: change for frame, change in narrow.items() if not is_explained[change.after]}
+
+
+def _explained(changes: Changes, already: Mask) -> Mask:
+    """Add these changes to the samples whose difference from the one before has a known cause."""
+    is_explained = already.copy()
     for change in changes.values():
         is_explained[change.before + 1 : change.after + 1] = True
     return is_explained
 
 
+def _not_made_by(events: list[Detection], changes: Changes, samples: Samples) -> Changes:
+    """Drop each change that is an event's coming or going, or its moving on after a pause."""
+    frames = np.array(list(changes), np.intp)
+    kept = dict(changes)
+    for event in events:
+        inward = np.minimum(frames - event.first, event.last - frames)  # from the nearer end
+        for place in np.flatnonzero(inward >= -EVENT_EDGE_FRAMES):
+            frame = int(frames[place])
+            is_at_edge = inward[place] <= EVENT_EDGE_FRAMES
+            if is_at_edge or extent(changes[frame], samples) < MOVE_AREAS * area(event.box):
+                kept.pop(frame, None)
+    return kept
+
+
 def _shots(changes: Changes, samples: Samples) -> tuple[Indices, Mask]:
     """Return where shots start, and the samples in mid-change or before a build's last step."""
     starts = [0]
+    previous = 0  # the frame of the last change, which may have been a build
     is_unfinished = np.zeros(len(samples), bool)
     for frame, change in sorted(changes.items()):
         is_unfinished[change.before + 1 : change.after] = True
-        if is_build(change, samples):
+        was_brief = len(samples.within(previous, frame - 1)) <= LOADING_SAMPLES
+        if is_build(change, samples, was_brief=was_brief):
             is_unfinished[samples.within(starts[-1], frame - 1)] = True
         else:
             starts.append(frame)
+        previous = frame
     return np.array(starts), is_unfinished
 
 
@@ -144,4 +167,17 @@ def _usable(shots: Indices, is_hidden: Mask, is_second_best: Mask) -> Mask:
     is_best = ~is_hidden & ~is_second_best
     has_best = np.bincount(shots, is_best)[shots] > 0
     is_usable = np.where(has_best, is_best, ~is_hidden)
-    return is_usable if is_usable.any() else ~is_usable
+    return is_usable if is_usable.any() else np.ones_like(is_usable)
+
+
+def _fills_its_shot(event: Detection, shot_edges: Indices) -> bool:
+    end = np.searchsorted(shot_edges, event.best, side="right")
+    return bool(event.last - event.first > (shot_edges[end] - shot_edges[end - 1]) / 2)
+
+
+def _for_each_frame(is_poor: Mask, is_settling: Mask, samples: Samples) -> Mask:
+    """A frame between two samples is poor if the later one is, or if the step is settling."""
+    frames = np.arange(samples.frames[-1] + 1)
+    later = np.searchsorted(samples.frames, frames)
+    is_between = samples.frames[later] != frames
+    return np.asarray(is_poor[later] | (is_between & is_settling[later - 1]))

@@ -18,8 +18,7 @@ from .likeness import (
 from .samples import SAMPLES_PER_SECOND, Samples, chunks
 
 SLIDE_CHANGE_LENGTHS = (1, 2, 5)  # in samples: at once, a quick wipe, and a fade of a second
-STILL_SAMPLES = 1
-STILL_LEVEL = 3
+STILL_LEVEL = 3  # of a contrast map, from one sample to the next
 
 DISSOLVE_DIFFERENCE = 0.5
 DISSOLVE_COLOURS = 0.09  # the colour distance without which that cannot be reached
@@ -60,8 +59,8 @@ def _settled_pixels(samples: Samples, before: Indices, after: Indices) -> Indice
         return before
     old, new = samples.maps(before), samples.maps(after)
     motion = np.maximum(
-        distances(samples.maps(before - STILL_SAMPLES), old),
-        distances(new, samples.maps(after + STILL_SAMPLES)),
+        distances(samples.maps(before - 1), old),
+        distances(new, samples.maps(after + 1)),
     )
     is_still = widen(motion, 1) <= STILL_LEVEL
     shown = np.maximum(content(old), content(new))
@@ -97,19 +96,25 @@ def find_dissolves(samples: Samples, is_explained: Mask) -> list[Change]:
     return [Change(middle - second, middle + second) for middle in found]
 
 
-def is_build(change: Change, samples: Samples) -> bool:
-    """Say whether all that was on screen stays, as when a slide gains a line or a page loads."""
-    if not samples.are_calm([change.before])[0]:
+def is_build(change: Change, samples: Samples, *, was_brief: bool) -> bool:
+    """Say whether all that was on screen stays, as when a slide gains a line or a page loads.
+
+    A picture that was brief may also lose a little, such as a placeholder or a spinner.
+    """
+    is_steady = samples.usual_change([change.before])[0] <= 1
+    if is_steady.mean() < 0.5:
         return False
     old, new = samples.maps([change.before, change.after])
-    is_steady = samples.usual_change([change.before])[0] <= 1
     # Detail is the one channel that an addition nearby leaves alone.
     detail_lost = old[..., 3] * np.float32(1 - LOST_DETAIL) - new[..., 3]
-    if np.count_nonzero(is_steady & (detail_lost > NOISE_LEVEL)) > REMOVED_PIXELS:
+    detail_gained = new[..., 3] * np.float32(1 - LOST_DETAIL) - old[..., 3]
+    removed = np.count_nonzero(is_steady & (detail_lost > NOISE_LEVEL))
+    added = np.count_nonzero(is_steady & (detail_gained > NOISE_LEVEL))
+    if removed > REMOVED_PIXELS + (added / 2 if was_brief else 0):
         return False
     shown = content(old[None])[0] * is_steady
     stays = distances(old[None], new[None])[0] <= NOISE_LEVEL + shown // 3
-    return bool(shown[stays].sum() > KEPT_SHARE * shown.sum())
+    return bool(shown[stays].sum() > KEPT_SHARE / (2 if was_brief else 1) * shown.sum())
 
 
 def extent(change: Change, samples: Samples) -> float:

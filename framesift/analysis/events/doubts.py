@@ -1,14 +1,14 @@
 """Reasons to doubt a detection that lie outside it, in the seconds around it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ...backbones import normalize
 from ...video import Pixels, Timeline
-from ..boxes import box_slices
+from ..boxes import area, box_slices
 from ..contrast import content, distances
 from ..likeness import NOISE_LEVEL, NOTICED_PIXELS, box_difference
 from ..samples import SAMPLES_PER_SECOND, Samples
@@ -19,24 +19,44 @@ CONTEXT_SECONDS = 20  # on each side
 OWN_FRAMES = 2  # jumps this near to a detection are the steps of its wipe or fade
 SAME_SHAPE = 0.6  # the cosine of a jump with a box
 HARMLESS_LOCAL_JUMPS, HARMLESS_CUTS = 0.5, 6
+DIMMED_CONTENT = 0.6
+ABSENCE_AREA, ABSENCE_CONTENT = 0.05, 0.3
 FROZEN_MOTION = 0.3  # a camera's noise makes more
 FROZEN_REACH = round(1.5 * SAMPLES_PER_SECOND)
 UNRETURNED_SHARE = 0.7  # of the change, which stays where nothing has returned
-UNRETURNED_DOUBT = 4.5
+UNRETURNED_LOCAL_DOUBT, UNRETURNED_WHOLE_DOUBT = 9, 4.5  # a flash may hide a cut
 FAMILIAR_DOUBT = 8  # in log-odds, for an exact repeat
 
 
-def blank_if_nothing_new(found: Detection, samples: Samples) -> Detection:
-    """Count a dip to black or a flash of light as blank, even if a logo or a caption stays."""
-    if found.is_blank or found.is_local:
-        return found
+def mark_blanks(transients: Iterable[Detection], samples: Samples) -> Iterator[Detection]:
+    """Count a dip to black or a flash of light as blank, even if a logo or a caption stays.
+
+    These fill the picture and show nothing new. A doubtful one that hides nothing is left out.
+    """
+    for found in transients:
+        if found.is_blank or found.is_local:
+            yield found
+            continue
+        start, stop = np.searchsorted(samples.frames, [found.first, found.last + 1])
+        sides = samples.maps([start - 1, stop])
+        shown = content(found.contrast[None])
+        is_changed = distances(found.contrast[None], sides) > NOISE_LEVEL + shown // 2
+        is_new = (is_changed & (shown > content(sides))).all(axis=0)
+        if is_new.sum() >= NOTICED_PIXELS:
+            yield found
+        elif found.is_clear or shown.mean() < DIMMED_CONTENT * content(sides).mean():
+            yield replace(found, is_blank=True)
+
+
+def is_an_absence(found: Detection, samples: Samples) -> bool:
+    """Say whether a large box only goes empty for a while, as a panel does while it reloads."""
     start, stop = np.searchsorted(samples.frames, [found.first, found.last + 1])
-    sides = samples.maps([start - 1, stop])
-    shown = content(found.contrast[None])
-    is_new = (distances(found.contrast[None], sides) > NOISE_LEVEL + shown // 2) & (
-        shown > content(sides)
-    )
-    return replace(found, is_blank=bool(is_new.all(axis=0).sum() < NOTICED_PIXELS))
+    if not found.is_local or area(found.box) < ABSENCE_AREA or not samples.are_calm([start])[0]:
+        return False
+    rows, columns = box_slices(found.box, samples.shape)
+    maps = np.concatenate([found.contrast[None], samples.maps([start - 1, stop])])
+    during, *sides = content(maps)[:, rows, columns].mean(axis=(1, 2))
+    return bool(during < ABSENCE_CONTENT * min(sides))
 
 
 def doubt_recurring(
@@ -82,7 +102,8 @@ def doubt_unreturned(found: Detection, samples: Samples, miniatures: Pixels) -> 
     during, *after = changes[:, rows, columns].mean(axis=(1, 2, 3))
     scene_change = 2 * np.median(changes[1]) if found.is_local else 0  # it moved on meanwhile
     unreturned = float(np.clip((min(after) - scene_change) / (during + 1) / UNRETURNED_SHARE, 0, 1))
-    return replace(found, evidence=found.evidence - UNRETURNED_DOUBT * unreturned**2)
+    doubt = UNRETURNED_LOCAL_DOUBT if found.is_local else UNRETURNED_WHOLE_DOUBT
+    return replace(found, evidence=found.evidence - doubt * unreturned**2)
 
 
 def doubt_familiar(detections: Sequence[Detection], samples: Samples) -> list[Detection]:

@@ -9,7 +9,13 @@ from ..likeness import NOTICED_PIXELS, changed_pixels
 from ..samples import Samples
 from ..scan import Scan
 from .detection import FAINT_EVIDENCE, Detection
-from .doubts import blank_if_nothing_new, doubt_familiar, doubt_recurring, doubt_unreturned
+from .doubts import (
+    doubt_familiar,
+    doubt_recurring,
+    doubt_unreturned,
+    is_an_absence,
+    mark_blanks,
+)
 from .merging import merge
 from .overlays import find_overlays
 from .passers import find_passers
@@ -22,7 +28,7 @@ FAINT_OVERLAY, FAINT_PASSER = 0.0, -1.5
 
 def find_transients(scan: Scan, samples: Samples, timeline: Timeline) -> list[Detection]:
     """Return one detection for each brief thing that the scan saw. Cuts are told from these."""
-    distinct = merge(blank_if_nothing_new(found, samples) for found in scan.transients)
+    distinct = merge(mark_blanks(scan.transients, samples))
     return doubt_recurring(distinct, scan.jumps, timeline, RECURRING_TRANSIENT)
 
 
@@ -41,6 +47,7 @@ def find_events(
     def sifted(detections: Iterable[Detection], least: float) -> list[Detection]:
         likely = [found for found in detections if found.evidence >= least]
         likely = [found for found in likely if not _is_a_slide(found, changes, samples)]
+        likely = [found for found in likely if not is_an_absence(found, samples)]
         doubted = (doubt_unreturned(found, samples, scan.miniatures) for found in likely)
         return [found for found in doubted if found.evidence >= least]
 

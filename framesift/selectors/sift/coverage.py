@@ -24,7 +24,7 @@ GAP_PENALTY, UNWANTED_PENALTY = 1e8, 1e4
 
 
 @dataclass(frozen=True, eq=False)
-class Candidates:
+class Frames:
     """The frames that may be picked, in order. Each also stands for the time around it."""
 
     times: Seconds
@@ -41,7 +41,7 @@ class Taken:
 
 
 def cover(
-    candidates: Candidates, taken: Taken, count: int, *, duration: float, longest_gap: float
+    candidates: Frames, taken: Taken, count: int, *, duration: float, longest_gap: float
 ) -> Indices:
     """Return the places of the `count` candidates that cover the video best."""
     total = len(candidates.times)
@@ -54,14 +54,18 @@ def cover(
 
 
 def _stretch_costs(
-    candidates: Candidates, taken: Taken, count: int, reach: int, duration: float
+    candidates: Frames, taken: Taken, count: int, reach: int, duration: float
 ) -> Costs:
     """Return costs[j, n - 1]: that of the candidates between picks j - n and j.
 
     Places count from 1. Place 0 is the video's start and the last its end: both resemble nothing.
+    So costs[5, 2] is what places 3 and 4 cost if 2 and 5 are picked, each by the nearer of those.
     """
-    times, vectors, total = candidates.times, candidates.vectors, len(candidates.times)
-    spacing, usual_lag = duration / count, max(total // count // 2, 1)
+    times = candidates.times
+    vectors = candidates.vectors
+    total = len(times)
+    spacing = duration / count
+    usual_lag = max(total // count // 2, 1)
     usual = _lengths(vectors[usual_lag:] - vectors[:-usual_lag])
     scale = (np.median(usual) if len(usual) else 0) + 1e-3
 
@@ -94,7 +98,10 @@ def _lengths(vectors: Features) -> Features:
 
 
 def _gap_excess(ends: Seconds, reach: int, taken: Seconds, longest_gap: float) -> Costs:
-    """Return how far each stretch's gaps exceed the limit, laid out as its costs are."""
+    """Return how far each stretch's gaps exceed the limit, laid out as its costs are.
+
+    A stretch from 10 s to 40 s that holds a taken pick at 15 s has gaps of 5 s and 25 s.
+    """
     starts = sliding_window_view(np.pad(ends, (reach, 0)), reach)[:-1, ::-1]
     marks = np.concatenate([[0], taken, ends[-1:]])
 
@@ -113,21 +120,30 @@ def _gap_excess(ends: Seconds, reach: int, taken: Seconds, longest_gap: float) -
 
 
 def _cheapest_path(costs: Costs, count: int) -> Indices:
-    """Return the `count` places between the first and the last that cost least to step through."""
+    """Return the `count` places between the first and the last that cost least to step through.
+
+    After each pick, `totals[reach + j]` is the least cost of reaching place j with it. Row j of
+    `earlier` is a window onto those totals, backwards: with a reach of 3, row 5 holds the totals
+    of places 4, 3 and 2, which lines up with `costs[5]`, the steps of length 1, 2 and 3 into 5.
+    """
     places, reach = costs.shape
     totals = np.full(reach + places, np.inf)  # shifted, so that a step from before the start fails
     totals[reach] = 0
     earlier = sliding_window_view(totals, reach)[:, ::-1]
-    steps, low, high = [], 0, 1
+    steps = []
+    low, high = 0, 1
     for pick in range(1, count + 2):
-        even, held = pick * (places - 1) // (count + 1), slice(reach + low, reach + high)
-        low, high = max(pick, even - CORRIDOR_CANDIDATES), min(places, even + CORRIDOR_CANDIDATES)
+        held = slice(reach + low, reach + high)  # where the pick before this one may lie
+        even = pick * (places - 1) // (count + 1)
+        low = max(pick, even - CORRIDOR_CANDIDATES)
+        high = min(places, even + CORRIDOR_CANDIDATES)
         options = earlier[low:high] + costs[low:high]
         totals[held] = np.inf
         totals[reach + low : reach + high] = options.min(axis=1)
         steps.append((low, (options.argmin(axis=1) + 1).astype(np.int32)))
 
-    path, place = [], places - 1
+    path = []
+    place = places - 1
     for low, lags in reversed(steps):
         place -= int(lags[place - low])
         path.append(place)

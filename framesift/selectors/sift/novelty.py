@@ -19,12 +19,12 @@ import numpy as np
 from ...analysis import Detection, Outline
 from ...analysis.events.detection import CLEAR_EVIDENCE, FAINT_EVIDENCE
 from ...analysis.likeness import box_difference, difference
-from ...video import Timeline
 
 EVENT_WORTH = 1.5  # of a sure one
 EVIDENCE_SCALE = 1.5  # an event with no evidence either way is worth half, and at -3 an eighth
 LIKELIEST_BONUS = 3.0  # a hidden flash is usually the likeliest event, however faint
-CROWDING = 0.55  # the share of their worth that events lose by the time that they fill the budget
+CROWDING = 1.5  # once events have half the budget, a sure one is worth about as much as a shot
+LEAST_ROOM = 0.45  # but always more than a further view
 SHOT_WORTH = 0.95  # of the main view of a shot that has no pick
 VIEW_WORTH = 0.5  # of any other view
 GLIMPSE_SECONDS = 0.25  # a shot this short counts half
@@ -49,10 +49,10 @@ class Candidate:
 
 
 def take_different_things(
-    outline: Outline, events: Sequence[Detection], timeline: Timeline, k: int, doubtful_share: float
+    outline: Outline, events: Sequence[Detection], k: int, doubtful_share: float
 ) -> list[Candidate]:
     """Return up to `k` candidates that each show something new, the most valuable first."""
-    picks = _Picks(outline, events, timeline, k, doubtful_share)
+    picks = _Picks(outline, events, k, doubtful_share)
     # A value can only fall, so a candidate need be compared only when it reaches the front.
     queue = [(-picks.value(each), number) for number, each in enumerate(picks.candidates)]
     heapq.heapify(queue)
@@ -77,11 +77,10 @@ class _Picks:
         self,
         outline: Outline,
         events: Sequence[Detection],
-        timeline: Timeline,
         k: int,
         doubtful_share: float,
     ) -> None:
-        self.candidates = _view_candidates(outline, timeline) + _event_candidates(outline, events)
+        self.candidates = _view_candidates(outline) + _event_candidates(outline, events)
         self.taken: list[int] = []
         frames = np.array([candidate.frame for candidate in self.candidates])
         maps = np.concatenate([outline.views.looks.maps, *(e.contrast[None] for e in events)])
@@ -138,13 +137,14 @@ class _Picks:
             return 0
         evidence = event.evidence + LIKELIEST_BONUS / (1 + taken) ** 2
         chance = 1 / (1 + math.exp(-evidence / EVIDENCE_SCALE))
-        return EVENT_WORTH * chance * (1 - CROWDING * taken / self._k)
+        room = max(1 - CROWDING * (taken / self._k) ** 2, LEAST_ROOM)
+        return EVENT_WORTH * chance * room
 
 
-def _view_candidates(outline: Outline, timeline: Timeline) -> list[Candidate]:
+def _view_candidates(outline: Outline) -> list[Candidate]:
     views = outline.views
     shots = outline.shots_of(views.frames)
-    seconds = np.diff(timeline.edges[[*outline.shot_starts, len(timeline)]])[shots]
+    seconds = outline.shot_seconds[shots]
     weights = seconds / (seconds + GLIMPSE_SECONDS)
     weights *= np.where(views.is_main, 1, np.sqrt(views.clarity))
     columns = (column.tolist() for column in (views.frames, shots, weights, views.is_main))

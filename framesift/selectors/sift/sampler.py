@@ -1,6 +1,5 @@
 """Sift's steps, in order. The video's outline has its shots and events already."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
@@ -11,7 +10,7 @@ from ...analysis import Detection, Video
 from ...backbones import HSV, SIGLIP
 from ..base import Choice, Curve, Needs, Pick, QueryMode, Sampler, option
 from ..scores import inverse_cdf_sample, rescale, sigmoid
-from .coverage import Candidates, Taken, cover
+from .filling import candidates_for, fill_budget
 from .network import (
     EMBEDDED_PER_PICK,
     FEWEST_PROBES,
@@ -21,10 +20,8 @@ from .network import (
     relevance_curve,
 )
 from .novelty import take_different_things
-from .reasons import cover_pick, explain
+from .reasons import explain
 
-GAP_SPACINGS = 3  # the longest gap, in units of duration / K
-CANDIDATES_PER_PICK, SPARE_CANDIDATES = 8, 48
 QUERY_POWER = 3  # as in BOLT
 
 
@@ -75,18 +72,18 @@ class Sift(Sampler):
         reading = read_with(self.backbone, video, k) if self.backbone else _read(video, k)
         events = [event for event in reading.events if not event.is_blank]
         doubtful_share = self.doubtful_share if fill else 0
-        things = take_different_things(outline, events, video.timeline, k, doubtful_share)
+        things = take_different_things(outline, events, k, doubtful_share)
         picks = explain(things, outline, video.timeline)
         curve = _event_curve(reading.events, len(video.timeline))
 
         if self.query is not None:
-            frames = video.timeline.uniform_indices(_candidates_for(k))
+            frames = video.timeline.uniform_indices(candidates_for(k))
             curve = relevance_curve(self.backbone or SIGLIP, self.query, video, frames, k)
             picks = self._follow_query(picks, curve, video, k if fill else len(picks))
         if fill and len(picks) < k and doubtful_share:
             picks += _blank_flash(reading.events, picks)
         if fill and len(picks) < k:
-            picks += _cover_the_rest(picks, reading, video, k)
+            picks = fill_budget(picks, reading, video, k)
         return Choice(picks, curve, outline.shot_starts.tolist())
 
     def _follow_query(self, picks: list[Pick], curve: Curve, video: Video, k: int) -> list[Pick]:
@@ -105,13 +102,9 @@ class Sift(Sampler):
         return [*kept, *compress(views, is_unseen)][:k]
 
 
-def _candidates_for(picks: int) -> int:
-    return CANDIDATES_PER_PICK * picks + SPARE_CANDIDATES
-
-
 def _read(video: Video, k: int) -> Reading:
     outline = video.outline()
-    candidates = video.timeline.uniform_indices(_candidates_for(k))
+    candidates = video.timeline.uniform_indices(candidates_for(k))
     return Reading(outline.events, candidates, outline.miniatures.vectors)
 
 
@@ -122,24 +115,6 @@ def _blank_flash(events: Sequence[Detection], picks: Sequence[Pick]) -> list[Pic
         return []
     is_taken = any(pick.index == clear[0].best for pick in picks)
     return [] if is_taken else [Pick(clear[0].best, "blank flash", "possible")]
-
-
-def _cover_the_rest(picks: Sequence[Pick], reading: Reading, video: Video, k: int) -> list[Pick]:
-    """Spend what is left, now that every different thing is seen, where it stands for most time."""
-    outline, timeline = video.outline(), video.timeline
-    taken = np.array(sorted(pick.index for pick in picks), np.intp)
-    count = k - len(taken)
-    frames = np.setdiff1d(reading.candidates, taken)
-    # A few picks need no more candidates than a small budget does.
-    frames = frames[:: math.ceil(len(frames) / (2 * _candidates_for(count)))]
-    places = cover(
-        Candidates(timeline.times[frames], reading.describe(frames), outline.is_atypical[frames]),
-        Taken(timeline.times[taken], reading.describe(taken)),
-        count,
-        duration=timeline.duration,
-        longest_gap=GAP_SPACINGS * timeline.duration / k,
-    )
-    return [cover_pick(frame, outline) for frame in frames[places].tolist()]
 
 
 def _event_curve(events: Sequence[Detection], frames: int) -> Curve:

@@ -87,11 +87,13 @@ class Needs:
 
     Attributes:
         scan: It reads `Video.scan`, which finds the frames' times in the same pass.
+        outline: It reads `Video.outline`, which is made from the scan.
         backbone: What it describes frames with, if it has a choice of that.
         network: The neural network that it runs, if any.
     """
 
     scan: bool = False
+    outline: bool = False
     backbone: str | None = None
     network: str | None = None
 

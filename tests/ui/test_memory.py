@@ -1,17 +1,27 @@
 """The server's memory."""
 
+import gc
 import platform
 import subprocess
 import sys
+import tracemalloc
+from contextlib import contextmanager
 
+import numpy as np
 import pytest
 from PIL import Image
 
+from framesift import select
 from framesift.ui.resources import costs, storage
-from framesift.ui.resources.limits import ServerLimits
+from framesift.ui.resources.limits import MB, ServerLimits
+from framesift.ui.resources.metered_video import MeteredVideo
+from framesift.ui.resources.pool import OverCapacityError, ResourcePool
 from framesift.ui.session.actions import perform
 from framesift.ui.session.store import SessionStore
+from framesift.video import Timeline, write_h264
 from tests.support.barcode import AWKWARD
+from tests.support.clips import texture
+from tests.support.colours import COLOUR_EMBEDDER
 
 THREADS_THAT_FREE_ALL = """
 import threading, numpy as np, psutil
@@ -56,10 +66,76 @@ def test_what_a_video_keeps_is_measured_and_is_within_what_was_reserved(session)
     finish(session)
     clip = session.clip
     frames, scanned = len(clip.video.timeline), clip.kept_bytes
-    assert clip.video.scan().histograms.nbytes < scanned <= frames * costs.SCAN_BYTES_PER_FRAME
+    scan, outline = clip.video.scan(), clip.video.outline()
+    assert (
+        scanned
+        > scan.histograms.nbytes + scan.contrast_maps.nbytes + outline.views.looks.maps.nbytes
+    )
+    assert scanned <= frames * costs.SCAN_BYTES_PER_FRAME
     perform(session, "set_backbone", {"backbone": "resnet18"})
     finish(session)
     assert clip.kept_bytes - scanned == clip.video.features("resnet18").nbytes
+
+
+@contextmanager
+def tracing():
+    """Give a dict that gains the bytes kept by the block, and the most that it took."""
+    figures = {}
+    tracemalloc.start()
+    try:
+        yield figures
+        gc.collect()
+        figures["kept"], figures["peak"] = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+
+
+def busy_video(path, fps, seconds):
+    """Write a video with a new scene every two seconds, and an inset that flashes twice in each."""
+    scenes = [texture(seed, (128, 96)) for seed in range(50)]
+
+    def picture(index):
+        frame = scenes[int(index / fps / 2) % 50].copy()
+        if index % max(2, round(fps)) == 1:
+            frame[20:60, 30:70] = scenes[index % 47][:40, :40]
+        return frame
+
+    count = round(fps * seconds)
+    timeline = Timeline(np.arange(count) / fps, seconds)
+    write_h264(path, map(picture, range(count)), timeline, size=(128, 96))
+    return path
+
+
+@pytest.mark.parametrize(("fps", "seconds"), [(0.05, 2000), (2, 400), (24, 30), (120, 12)])
+def test_sifts_memory_is_reserved_and_then_measured_at_any_rate(fps, seconds, tmp_path):
+    select(AWKWARD / "h264_open_gop.mp4")  # so that what is imported or cached once is not traced
+    pool = ResourcePool(ServerLimits(), evict=lambda: False)
+    video = MeteredVideo(busy_video(tmp_path / "busy.mp4", fps, seconds), COLOUR_EMBEDDER, pool)
+    frames = round(fps * seconds)
+
+    with tracing() as scanning:
+        video.scan()
+    scan_bytes = video.kept_bytes
+    assert scan_bytes == pytest.approx(scanning["kept"], rel=0.1)
+    assert scanning["peak"] < costs.scanning(frames, seconds) + costs.decoding(video.header.size)
+
+    with tracing() as outlining:
+        video.outline()
+    assert video.kept_bytes - scan_bytes == pytest.approx(outlining["kept"], rel=0.1)
+    assert outlining["peak"] < costs.outlining(frames, seconds)
+
+    with tracing() as picking:
+        select(video, k=16)
+    assert picking["peak"] < costs.ranking(frames, seconds) + frames * costs.PICKING_BYTES_PER_FRAME
+
+
+def test_an_outline_that_there_is_no_room_for_is_refused():
+    pool = ResourcePool(ServerLimits(memory_mb=1000), evict=lambda: False)
+    video = MeteredVideo(AWKWARD / "h264_open_gop.mp4", COLOUR_EMBEDDER, pool)
+    video.scan()
+    with pool.reserving_memory(990 * MB), pytest.raises(OverCapacityError):
+        select(video)
+    assert len(select(video)) == 16
 
 
 def test_a_picture_to_hide_counts_against_the_limit(session):

@@ -52,7 +52,7 @@ class Sift(Sampler):
         backbone = self.backbone or None
         if backbone is None and self.query_mode is not QueryMode.NOTHING:
             backbone = SIGLIP
-        return replace(Needs.of_backbone(backbone), scan=True)
+        return replace(Needs.of_backbone(backbone), scan=True, outline=True)
 
     def frames_to_embed(self, video: Video, k: int) -> int:
         wanted = 0 if self.backbone in (None, HSV) else EMBEDDED_PER_PICK * k

@@ -7,14 +7,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from ...analysis import Video
 from ...backbones import HSV, Embedder
 from ...errors import VideoError
 from ...selection import Budget
 from ...synflash import Hidden
-from ..resources import costs
 from ..resources.jobs import BackgroundJob, Stopped
-from ..resources.metering import MeteredSource
+from ..resources.metered_video import MeteredVideo
 from ..resources.pool import ResourcePool
 from ..resources.rates import RateEstimator
 from ..resources.storage import delete_folder, link, new_folder
@@ -60,14 +58,12 @@ class Clip:
         self.flashes = flashes
         self.original = original
         self.example: str | None = None  # its name, if it is one of the examples
-        self.video = Video(path, embedder=embedder, limits=pool.limits.for_video)
-        self.video.source = MeteredSource(self.video.source, pool)
+        self.video = MeteredVideo(path, embedder, pool)
         self.picker = Picker(self.video, pool)
         self.thumbnails = Thumbnails(self.video, new_folder(folder))
         self.preview = Preview(self.video, path, folder, pool)
         self.frames_asked_about: dict[str, set[int]] = defaultdict(set)  # by the model's name
         self.scan_seconds = 0.0
-        self._scan_bytes = 0
         pool.track(self)
         self.reading = BackgroundJob(self._read)
 
@@ -96,9 +92,7 @@ class Clip:
 
     def _read(self) -> None:
         start = time.perf_counter()
-        claimed_frames = self.video.header.frames or 0
-        with self.pool.reserving_memory(claimed_frames * costs.SCAN_BYTES_PER_FRAME):
-            self._scan_bytes = costs.array_bytes([self.video.scan(), self.video.timeline])
+        self.video.scan()
         self.pool.require_memory()  # the header may have claimed too few frames, or none
         self.scan_seconds = time.perf_counter() - start
         SCAN_RATE.record(self.pass_pixels, self.scan_seconds)
@@ -107,8 +101,8 @@ class Clip:
 
     @property
     def kept_bytes(self) -> int:
-        """The memory of its scan and features."""
-        return self._scan_bytes + self.picker.feature_bytes
+        """The memory of its scan, outline and features."""
+        return self.video.kept_bytes + self.picker.feature_bytes
 
     @property
     def pass_pixels(self) -> int:

@@ -67,9 +67,12 @@ class Picker:
         return sampler.frames_to_embed(self._video, budget.frames_in(self._video.timeline))
 
     def _memory_needed(self, sampler: Sampler, budget: Budget) -> int:
+        timeline = self._video.timeline
         size = 0
         if sampler.needs.scan:
-            size += len(self._video.timeline) * costs.PICKING_BYTES_PER_FRAME
+            size += len(timeline) * costs.PICKING_BYTES_PER_FRAME
+        if sampler.needs.outline:
+            size += costs.ranking(len(timeline), timeline.duration)
         if sampler.needs.network:
             missing = self.frames_missing(sampler, budget)
             size += costs.embedding(

@@ -232,7 +232,8 @@ def test_work_that_does_not_fit_is_refused_and_memory_comes_back(runtime):
 def test_a_video_that_there_was_no_room_to_scan_needs_no_second_upload(runtime, monkeypatch):
     monkeypatch.setattr(costs, "SCAN_BYTES_PER_FRAME", MB)
     sessions = SessionStore(runtime, ServerLimits(memory_mb=1000))
-    with sessions.pool.reserving_memory(950 * MB):
+    room = costs.decoding((320, 240)) + 30 * MB  # to open it, but not for its 100 frames
+    with sessions.pool.reserving_memory(1000 * MB - room):
         session = open_small(sessions)
     assert "limit of 1,000 MB of memory" in session.clip.reading.error
     perform(session, "read_again", {})

@@ -41,7 +41,7 @@ def find_slide_changes(samples: Samples, is_explained: Mask) -> list[Change]:
     found = []
     for length in SLIDE_CHANGE_LENGTHS:
         is_near_stirring = np.convolve(samples.stirring, np.ones(length))[length - 1 :] > 0
-        befores = np.flatnonzero(is_near_stirring[:-length])
+        befores = 1 + np.flatnonzero(is_near_stirring[1 : -length - 1])  # with a sample each side
         befores = befores[samples.are_calm(befores)]
         counts = np.concatenate([_settled_pixels(samples, c, c + length) for c in chunks(befores)])
         for number in np.argsort(-counts, kind="stable")[: np.sum(counts >= NOTICED_PIXELS)]:

@@ -22,7 +22,7 @@ HARMLESS_LOCAL_JUMPS, HARMLESS_CUTS = 0.5, 6
 DIMMED_CONTENT = 0.6
 ABSENCE_AREA, ABSENCE_CONTENT = 0.05, 0.3
 FROZEN_MOTION = 0.3  # a camera's noise makes more
-FROZEN_REACH = round(1.5 * SAMPLES_PER_SECOND)
+FROZEN_REACH = 2 * SAMPLES_PER_SECOND
 UNRETURNED_SHARE = 0.7  # of the change, which stays where nothing has returned
 UNRETURNED_LOCAL_DOUBT, UNRETURNED_WHOLE_DOUBT = 9, 4.5  # a flash may hide a cut
 FAMILIAR_DOUBT = 8  # in log-odds, for an exact repeat
@@ -91,8 +91,9 @@ def doubt_recurring(
 def doubt_unreturned(found: Detection, samples: Samples, miniatures: Pixels) -> Detection:
     """Doubt a step on the way from a frozen picture to another: an animation, a page that loads."""
     start, stop = np.searchsorted(samples.frames, [found.first, found.last + 1])
-    earlier = np.arange(max(start - FROZEN_REACH, 1), start)
-    frozen = earlier[samples.motion[earlier - 1] <= FROZEN_MOTION]
+    earlier = np.arange(max(start - FROZEN_REACH, 2), start)
+    motion = np.maximum(samples.motion[earlier - 2], samples.motion[earlier - 1])
+    frozen = earlier[motion <= FROZEN_MOTION]  # for half a second, which few cartoons hold a frame
     if not len(frozen) or stop == len(samples):
         return found
     rows, columns = box_slices(found.box, miniatures.shape[1:])

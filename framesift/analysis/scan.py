@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from ..backbones import hsv_histograms
 from ..cores import usable_cores
 from ..progress import report
-from ..video import Frame, Indices, Pixels, Seconds, Size, Source, Timeline
+from ..video import Frame, Indices, Pixels, Seconds, Size, Sketch, Source, Timeline
 from .contrast import contrast_maps
 from .events.evidence import Transient
 from .events.jumps import Jump
@@ -108,12 +108,13 @@ class Scanner:
 
 def _measure(frames: Iterator[Frame], size: Size) -> tuple[Pixels, _Measures]:
     """Return a batch's thumbnails, and what is kept of it."""
-    sketches = []
     seconds = []
-    for frame in frames:
-        sketches.append(frame.sketch(size))
+
+    def sketch(frame: Frame) -> Sketch:
         seconds.append(frame.pts_seconds)
-    thumbnails = make_thumbnails(sketches)
+        return frame.sketch(size)
+
+    thumbnails = make_thumbnails(map(sketch, frames))
     rgb = colours(thumbnails)
     clock = np.array(seconds)
     is_mapped = are_sampled(clock)

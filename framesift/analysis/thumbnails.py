@@ -4,18 +4,20 @@ A thumbnail is 64x48 with four channels: red, green, blue, and how much fine det
 shrinking. A line of text is nearly gone from the colours, but stands out in the fourth.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any, TypeVar, cast
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from ..batches import lazy_batches
 from ..video import Pixels, Size, Sketch
 
 Floats = NDArray[np.float32]
 Stack = TypeVar("Stack", bound=NDArray[Any])
 
+SKETCHES_AT_ONCE = 8  # these stay in the processor's cache
 DETAIL_GAIN = 4  # brings detail to about the range of a colour
 CORNER_CONTRAST = 6  # of 255; compression noise stays below it
 BLANK_CORNER_SHARE = 0.002  # fewer than one square has
@@ -26,8 +28,13 @@ def sketch_size(size: Size) -> Size:
     return (256, 192) if size[0] >= size[1] else (192, 256)
 
 
-def make_thumbnails(sketches: Sequence[Sketch]) -> Pixels:
+def make_thumbnails(sketches: Iterable[Sketch]) -> Pixels:
     """Stack the sketches' colours, with the detail that their brightness shows."""
+    groups = lazy_batches(sketches, SKETCHES_AT_ONCE)
+    return np.concatenate([_thumbnails_of(list(group)) for group in groups])
+
+
+def _thumbnails_of(sketches: list[Sketch]) -> Pixels:
     grey = np.concatenate([sketch.grey for sketch in sketches])
     beside = cv2.addWeighted(grey[:, :-2], 0.5, grey[:, 2:], 0.5, 0)
     detail = cv2.convertScaleAbs(cv2.absdiff(grey[:, 1:-1], beside), alpha=DETAIL_GAIN)

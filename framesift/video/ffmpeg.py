@@ -49,11 +49,13 @@ class FFmpegReader:
 
     def read_through(self) -> Generator[Frame, None, FrameIndex]:
         log = DecodeLog()
-        index = self.packet_index()
         with self._open() as (container, decoder):
             with closing(self._decode_to_the_end(container, decoder, log)) as frames:
+                first = next(frames)
+                yield first  # at once, as some callers want no other
+                index = self.packet_index()
                 if index is not None:
-                    return (yield from one_frame_a_packet(frames, index, log))
+                    return (yield from one_frame_a_packet(first, frames, index, log))
                 yield from frames
             index = log.to_index(container)
         self._limits.check(self._name, seconds=index.timeline.duration)

@@ -141,24 +141,25 @@ class _PacketSurvey:
 
 
 def one_frame_a_packet(
-    frames: Iterable[DecodedFrame], index: FrameIndex, log: DecodeLog
+    first: DecodedFrame, frames: Iterable[DecodedFrame], index: FrameIndex, log: DecodeLog
 ) -> Generator[DecodedFrame, None, FrameIndex]:
-    """Yield a frame for each of the index's, then return the index with the damage that was met.
+    """Yield the index's frames after the first, then return it with the damage that was met.
 
     Where a packet gives no picture, the one before stays on screen, as it does in a player.
 
     Args:
-        frames: All that the decoder gives, of which the first is known to be the index's first.
+        first: The decoder's first frame, which is known to be the index's.
+        frames: All the others that it gives.
         index: From `index_packets`.
         log: What the decoder meets while it gives them.
     """
     number_at = {seconds: number for number, seconds in enumerate(index.clock)}
     damaged = set()
-    on_screen = None
-    due = 0  # the number of the next frame to yield
+    on_screen = first
+    due = 1  # the number of the next frame to yield
 
     def hold_until(stop: int) -> Iterator[DecodedFrame]:
-        if on_screen is not None and due < stop:
+        if due < stop:
             damaged.add(due)
             for seconds in index.clock[due:stop]:
                 yield replace(on_screen, pts_seconds=seconds)

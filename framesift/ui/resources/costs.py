@@ -49,12 +49,16 @@ FLASH_COPY_PIXELS_PER_BYTE = 32
 ZIP_PIXELS_PER_BYTE = 2  # of JPEG frames, which are on disk twice while they are zipped
 
 
-def decoding(size: Size) -> int:
+def decoding(size: Size, decoders: int = 1) -> int:
     """Return the memory of one pass over a video with frames of this size."""
-    decoders = most_decoders(size)
     frames = THREADS + decoders * REFERENCE_FRAMES
-    each_decoder = DECODER_BYTES + PIECES_PER_DECODER * MOST_PIECE_BYTES
-    return decoders * each_decoder + frames * math.prod(size) * DECODED_BYTES_PER_PIXEL
+    return decoders * DECODER_BYTES + frames * math.prod(size) * DECODED_BYTES_PER_PIXEL
+
+
+def decoding_in_pieces(size: Size) -> int:
+    """Return the memory of a pass that has several decoders, with the pieces that they keep."""
+    decoders = most_decoders(size)
+    return decoding(size, decoders) + decoders * PIECES_PER_DECODER * MOST_PIECE_BYTES
 
 
 def encoding(size: Size) -> int:

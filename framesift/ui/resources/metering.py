@@ -37,10 +37,12 @@ class MeteredSource:
         return self.source.quick_timeline
 
     def frames(self) -> Generator[Frame]:
-        return self._metered(self.source.frames(), current_job.get())
+        memory = costs.decoding(self.header.size)
+        return self._metered(self.source.frames(), memory, current_job.get())
 
     def frames_at(self, indices: Iterable[int]) -> Generator[Frame]:
-        return self._metered(self.source.frames_at(indices), current_job.get())
+        memory = costs.decoding_in_pieces(self.header.size)
+        return self._metered(self.source.frames_at(indices), memory, current_job.get())
 
     def map_batches(
         self,
@@ -50,16 +52,14 @@ class MeteredSource:
         while_waiting: Callable[[], None],
     ) -> Generator[Result]:
         results = self.source.map_batches(measure, start=start, while_waiting=while_waiting)
-        return self._metered(results, current_job.get())
+        memory = costs.decoding_in_pieces(self.header.size)
+        return self._metered(results, memory, current_job.get())
 
     def _metered(
-        self, results: Generator[Result], job: BackgroundJob[Any] | None
+        self, results: Generator[Result], memory: int, job: BackgroundJob[Any] | None
     ) -> Generator[Result]:
         """This may run a batch ahead in another thread, which has to be told whose job it is."""
-        with (
-            self.pool.reserving_memory(costs.decoding(self.header.size)),
-            closing(results),
-        ):
+        with self.pool.reserving_memory(memory), closing(results):
             for result in results:
                 if job and job.state == "stopped":
                     raise Stopped

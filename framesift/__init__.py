@@ -2,7 +2,8 @@
 
 from .analysis import Video
 from .backbones import BACKBONES
-from .errors import FramesiftError, ModelError, VideoError
+from .errors import FramesiftError, InputError, ModelError, VideoError
+from .events import find_events
 from .selection import Selection, select
 from .selectors import SAMPLERS
 from .vlm import Answer, ask, caption
@@ -12,11 +13,13 @@ __all__ = [
     "SAMPLERS",
     "Answer",
     "FramesiftError",
+    "InputError",
     "ModelError",
     "Selection",
     "Video",
     "VideoError",
     "ask",
     "caption",
+    "find_events",
     "select",
 ]

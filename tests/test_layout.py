@@ -18,6 +18,7 @@ LAYERS = (
     "prompt",
     "export",
     "selection",
+    "events",
     "vlm",
     "runs",
     "synflash",

@@ -100,7 +100,8 @@ def box_difference(contrast: Pixels, others: Pixels, box: Box) -> Floats:
     rows, columns = box_slices(box, contrast.shape)
     own = contrast[None, rows, columns]
     crops = others[:, rows, columns]
-    apart = (1 - unit_vectors(crops) @ unit_vectors(own)[0]) / OTHER_LAYOUT
+    apart = 1 - unit_vectors(crops) @ unit_vectors(own)[0]
+    apart /= OTHER_LAYOUT if is_local(box) else OTHER_LAYOUT / 2  # which a see-through one reaches
     if is_local(box):  # thin text hardly changes the correlation of what lies under it
         changed = distances(own, crops) > NOISE_LEVEL + content(own) // 5
         apart = np.maximum(apart, changed.mean(axis=(1, 2)) / OTHER_PIXELS)

@@ -9,7 +9,7 @@ from .boxes import area
 from .cuts import Cuts, Miniatures, find_cuts
 from .events.detection import Detection, frames_in
 from .events.evidence import Transient
-from .events.finding import find_events, find_transients
+from .events.finding import detect_events, find_transients
 from .likeness import Mask
 from .samples import Samples
 from .scan import Scan
@@ -94,7 +94,7 @@ def _events_and_changes(
 
     is_explained = _explained(changes, flashing[samples.frames])
     slides = _by_frame(find_slide_changes(samples, is_explained), samples, scan)
-    events = find_events(
+    events = detect_events(
         transients, scan, samples, timeline, cuts=cuts.wide, slide_changes=list(slides)
     )
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 from torch import nn
 
@@ -26,6 +27,27 @@ def local_batch_bytes() -> int:
     return frames * 224 * 224 * 3
 
 
+@dataclass(frozen=True)
+class TextEncoder:
+    """A tokenizer that cuts what is too long, and the network that reads its tokens."""
+
+    tokenize: Callable[[str], torch.Tensor]
+    encode: Callable[[torch.Tensor], torch.Tensor]
+
+    def embed(self, text: str) -> Features:
+        """Return a text's unit vector. One that is too long gives the mean of its parts'."""
+        parts = [self.encode(self.tokenize(part))[0] for part in self._parts(text)]
+        vectors = normalize(torch.stack(parts).float().cpu().numpy())
+        return np.asarray(normalize(vectors.mean(axis=0, keepdims=True))[0])
+
+    def _parts(self, text: str) -> list[str]:
+        """Halve a text, between words if it has any, until a word more would still be read."""
+        if len(text) < 2 or not torch.equal(self.tokenize(text), self.tokenize(text + " a")):
+            return [text]
+        middle = text.rfind(" ", len(text) // 4, len(text) // 2) + 1 or len(text) // 2
+        return self._parts(text[:middle]) + self._parts(text[middle:])
+
+
 @dataclass
 class Encoder:
     """A picture encoder, with the text encoder that shares its space if it has one."""
@@ -35,7 +57,7 @@ class Encoder:
     size: Size
     mean: tuple[float, ...]
     std: tuple[float, ...]
-    encode_texts: Callable[[list[str]], torch.Tensor] | None = None
+    texts: TextEncoder | None = None
 
     @torch.inference_mode()
     def embed_frames(self, frames: Pixels) -> Features:
@@ -53,9 +75,9 @@ class Encoder:
     @torch.inference_mode()
     def embed_texts(self, texts: list[str]) -> Features:
         """Return a unit vector for each text, or raise an InputError if it reads none."""
-        if self.encode_texts is None:
+        if self.texts is None:
             raise InputError(f"backbone must read text, as siglip does; {self.name!r} does not")
-        return normalize(self.encode_texts(texts).float().cpu().numpy())
+        return np.array([self.texts.embed(text) for text in texts])
 
     def _normalise(self, frames: torch.Tensor) -> torch.Tensor:
         """Map uint8 (frame, row, column, channel) to the network's input, on its device."""

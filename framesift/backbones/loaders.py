@@ -19,7 +19,7 @@ from ..errors import InputError
 from ..hub import TRANSFORMERS, Layout, fetch
 from ..loading import turn_to_build
 from .catalog import BACKBONES
-from .encoder import Encoder, place
+from .encoder import Encoder, TextEncoder, place
 
 LONGCLIP_TOKENS = 248
 
@@ -151,13 +151,10 @@ def _build_open_clip(
         with turn_to_build():
             return load_tokenizer() if load_tokenizer else open_clip.get_tokenizer(source)
 
-    def encode_texts(texts: list[str]) -> torch.Tensor:
-        vectors: torch.Tensor = model.encode_text(tokenizer()(texts))
-        return vectors
-
+    texts = TextEncoder(lambda text: tokenizer()([text]), model.encode_text)
     config = open_clip.get_model_preprocess_cfg(model)
     height, width = to_2tuple(config["size"])
-    return Encoder(name, model.visual, (width, height), config["mean"], config["std"], encode_texts)
+    return Encoder(name, model.visual, (width, height), config["mean"], config["std"], texts)
 
 
 def load_longclip(name: str) -> Encoder:
@@ -176,14 +173,11 @@ def load_longclip(name: str) -> Encoder:
         vision.register_forward_hook(lambda _module, _inputs, output: output.pooler_output)
         pictures = place(torch.nn.Sequential(vision, model.visual_projection))
 
-    def encode_texts(texts: list[str]) -> torch.Tensor:
-        options = {"padding": True, "truncation": True, "max_length": LONGCLIP_TOKENS}
-        tokens = processor.tokenizer(texts, return_tensors="pt", **options)
-        vectors: torch.Tensor = model.get_text_features(**tokens).pooler_output
-        return vectors
-
+    options = {"truncation": True, "max_length": LONGCLIP_TOKENS, "return_tensors": "pt"}
+    texts = TextEncoder(
+        lambda text: processor.tokenizer([text], **options).input_ids,
+        lambda tokens: model.get_text_features(input_ids=tokens).pooler_output,
+    )
     side = config.vision_config.image_size
     colours = processor.image_processor
-    return Encoder(
-        name, pictures, (side, side), colours.image_mean, colours.image_std, encode_texts
-    )
+    return Encoder(name, pictures, (side, side), colours.image_mean, colours.image_std, texts)

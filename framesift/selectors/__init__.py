@@ -4,6 +4,7 @@ from ..errors import InputError
 from .aks import AKS
 from .base import Choice, Curve, Event, Needs, Option, Pick, QueryMode, Sampler, option
 from .bolt import Bolt
+from .dpp import DPP
 from .infoshot import InfoShot
 from .lfs import LFS
 from .sift import Sift
@@ -12,11 +13,13 @@ from .uniform import Uniform
 from .vsumm import VSumm
 
 SAMPLERS: dict[str, type[Sampler]] = {
-    sampler.name: sampler for sampler in (Sift, InfoShot, Uniform, VSumm, TransNet, LFS, Bolt, AKS)
+    sampler.name: sampler
+    for sampler in (Sift, InfoShot, Uniform, VSumm, TransNet, LFS, Bolt, AKS, DPP)
 }
 
 __all__ = [
     "AKS",
+    "DPP",
     "LFS",
     "SAMPLERS",
     "Bolt",

@@ -18,7 +18,7 @@ from ..video import Indices
 
 @dataclass(frozen=True)
 class Event:
-    """Something brief: when it is on screen, and where."""
+    """Something that comes and goes: when it is on screen, and where."""
 
     start_seconds: float
     end_seconds: float

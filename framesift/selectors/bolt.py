@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ..analysis import Video
 from ..backbones import SIGLIP
 from .base import Choice, Curve, Pick, Sampler, option
-from .scores import RELEVANCE, candidate_frames, inverse_cdf_sample, rescale
+from .scores import RELEVANCE, candidate_frames, inverse_cdf_sample, rank_reason, rescale
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,11 +30,6 @@ class Bolt(Sampler):
     def choose(self, video: Video, k: int) -> Choice:
         frames = candidate_frames(video.timeline, k)
         relevance = video.relevance(self.backbone, self.query, frames)
-        # Some frame is always the most like the query, even if what it names is absent. So a
-        # reason gives a rank, and claims no match.
-        picks = []
-        for place in inverse_cdf_sample(rescale(relevance) ** self.power, k):
-            rank = 1 + int((relevance > relevance[place]).sum())
-            reason = f"ranks {rank} of {len(frames)} in {RELEVANCE}"
-            picks.append(Pick(int(frames[place]), reason, "relevant"))
+        places = inverse_cdf_sample(rescale(relevance) ** self.power, k)
+        picks = [Pick(int(frames[p]), rank_reason(relevance, p), "relevant") for p in places]
         return Choice(picks, Curve(RELEVANCE, frames, relevance))

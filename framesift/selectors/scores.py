@@ -25,6 +25,12 @@ def rescale(scores: Scores) -> Scores:
     return (scores - scores.min()) / spread if spread > 1e-9 else np.zeros_like(scores)
 
 
+def rank_reason(relevance: Scores, place: int) -> str:
+    """Give a rank and claim no match, as some frame is the most like a query for what is absent."""
+    rank = 1 + int((relevance > relevance[place]).sum())
+    return f"ranks {rank} of {len(relevance)} in {RELEVANCE}"
+
+
 def sigmoid(log_odds: Scores) -> Scores:
     """Turn log-odds into probabilities. Written with tanh, it cannot overflow."""
     return np.asarray((1 + np.tanh(log_odds / 2)) / 2)

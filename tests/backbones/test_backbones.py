@@ -55,11 +55,11 @@ def tiny_longclip(tmp_path_factory):
         yield
 
 
-def test_longclip_reads_248_tokens_and_ignores_the_rest():
+def test_longclip_reads_248_tokens_at_once_and_more_in_parts():
     short, other, long, longer = embed(
         "longclip", ["a " * 200 + "b", "a " * 200 + "c", "a " * 300 + "b", "a " * 300 + "c"]
     )
-    assert not np.array_equal(short, other) and np.array_equal(long, longer)
+    assert not np.array_equal(short, other) and not np.array_equal(long, longer)
     assert Video(CLIP).features("longclip", [0]).shape == (1, len(short))
 
 

@@ -1,24 +1,67 @@
 import numpy as np
 import pytest
+from PIL import ImageColor
 
 from framesift import Video, select
-from framesift.backbones import Embedder
+from framesift.backbones import Embedder, normalize
 from framesift.selectors import AKS, Sift
+from framesift.selectors.dpp import greedy_dpp
 from framesift.selectors.scores import candidate_frames, inverse_cdf_sample, rescale
 from framesift.video import Timeline
 from tests.support.clips import pan, texture
 from tests.support.colours import COLOUR_EMBEDDER, embed_colours, scenes, tinted
 
 COLOURS = "red", "lime", "blue", "black"
-each_sampler = pytest.mark.parametrize("sampler", ["bolt", "aks", "sift"])
+each_sampler = pytest.mark.parametrize("sampler", ["bolt", "aks", "dpp", "sift"])
 
 
-@each_sampler
+@pytest.mark.parametrize("sampler", ["bolt", "aks"])
 def test_the_scene_that_a_query_names_gets_twice_its_share(sampler):
     video = scenes(*COLOURS)
     for number, colour in enumerate(COLOURS[:3]):
         picks = select(video, k=8, sampler=sampler, query=colour)
         assert sum(index // 40 == number for index in picks.indices) >= 4
+
+
+@pytest.mark.parametrize("sampler", ["dpp", "sift"])
+def test_the_scene_that_a_query_names_comes_first_and_is_not_repeated(sampler):
+    video = scenes(*COLOURS)
+    for number, colour in enumerate(COLOURS[:3]):
+        [first] = select(video, k=1, sampler=sampler, query=colour).picks
+        assert (first.index // 40, first.reason[:8]) == (number, "ranks 1 ")
+        picks = select(video, k=4, sampler=sampler, query=colour)
+        assert 1 <= sum(index // 40 == number for index in picks.indices) < 4
+
+
+def test_a_query_finds_one_brief_visitor_of_many_by_embedding_few_frames():
+    frames = [texture(0, (64, 48)) // 4 + 90] * 2400
+    visits = dict(
+        zip(range(130, 2400, 400), ["blue", "lime", "aqua", "navy", "red", "teal"], strict=True)
+    )
+    for start, colour in visits.items():
+        for step in range(12):
+            frames[start + step] = frames[0].copy()
+            frames[start + step][10:40, 4 + 4 * step : 16 + 4 * step] = ImageColor.getrgb(colour)
+    video = Video(frames, times=np.arange(2400) / 4, embedder=COLOUR_EMBEDDER)
+    picks = select(video, k=2, query="red")
+    assert any(1730 <= pick.index < 1742 and pick.event for pick in picks.picks)
+    assert video.feature_store("siglip").known.sum() <= 600 / 5
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_each_dpp_pick_most_raises_the_determinant(seed):
+    random = np.random.default_rng(seed)
+    features, relevance = normalize(random.normal(size=(12, 6))), random.random(12)
+    weights = rescale(relevance)
+    kernel = np.outer(weights, weights) * (features @ features.T)
+    expected = []
+    for _ in range(6):
+        free = [place for place in range(12) if place not in expected]
+        expected.append(
+            max(free, key=lambda p: np.linalg.det(kernel[np.ix_(*[[*expected, p]] * 2)]))
+        )
+    by_weight = [place for place in np.argsort(-weights) if place not in expected]
+    assert greedy_dpp(features, relevance, 9) == expected + by_weight[:3]
 
 
 @each_sampler

@@ -9,8 +9,8 @@ import numpy as np
 from ...backbones import normalize
 from ...video import Pixels, Timeline
 from ..boxes import area, box_slices
-from ..contrast import content, distances
-from ..likeness import NOISE_LEVEL, NOTICED_PIXELS, box_difference
+from ..contrast import FLAT, content
+from ..likeness import NOISE_LEVEL, box_difference
 from ..samples import SAMPLES_PER_SECOND, Samples
 from .detection import Detection, frames_in
 from .jumps import Jump
@@ -19,6 +19,7 @@ CONTEXT_SECONDS = 20  # on each side
 OWN_FRAMES = 2  # jumps this near to a detection are the steps of its wipe or fade
 SAME_SHAPE = 0.6  # the cosine of a jump with a box
 HARMLESS_LOCAL_JUMPS, HARMLESS_CUTS = 0.5, 6
+NEW_PIXELS = 24  # of 768
 DIMMED_CONTENT = 0.6
 ABSENCE_AREA, ABSENCE_CONTENT = 0.05, 0.3
 FROZEN_MOTION = 0.3  # a camera's noise makes more
@@ -39,13 +40,23 @@ def mark_blanks(transients: Iterable[Detection], samples: Samples) -> Iterator[D
             continue
         start, stop = np.searchsorted(samples.frames, [found.first, found.last + 1])
         sides = samples.maps([start - 1, stop])
-        shown = content(found.contrast[None])
-        is_changed = distances(found.contrast[None], sides) > NOISE_LEVEL + shown // 2
-        is_new = (is_changed & (shown > content(sides))).all(axis=0)
-        if is_new.sum() >= NOTICED_PIXELS:
+        if min(_count_new_pixels(found.contrast, side) for side in sides) >= NEW_PIXELS:
             yield found
-        elif found.is_clear or shown.mean() < DIMMED_CONTENT * content(sides).mean():
+        elif found.is_clear or _richness(found.contrast[None]) < DIMMED_CONTENT * _richness(sides):
             yield replace(found, is_blank=True)
+
+
+def _count_new_pixels(contrast: Pixels, other: Pixels) -> int:
+    """Count the pixels that show something which another map does not, however it is dimmed."""
+    own, plain = (maps - np.array(FLAT, np.float32) for maps in (contrast, other))
+    dimmed = plain * np.vdot(own, plain) / (np.vdot(plain, plain) + 1)
+    shown = np.abs(own).max(axis=2)
+    apart = np.minimum(np.abs(own - plain).max(axis=2), np.abs(own - dimmed).max(axis=2))
+    return int(np.count_nonzero(np.minimum(apart, shown) > 2 * NOISE_LEVEL + shown / 4))
+
+
+def _richness(maps: Pixels) -> float:
+    return float(content(maps).mean())
 
 
 def is_an_absence(found: Detection, samples: Samples) -> bool:

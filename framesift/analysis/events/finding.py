@@ -32,7 +32,7 @@ def find_transients(scan: Scan, samples: Samples, timeline: Timeline) -> list[De
     return doubt_recurring(distinct, scan.jumps, timeline, RECURRING_TRANSIENT)
 
 
-def find_events(
+def detect_events(
     transients: Sequence[Detection],
     scan: Scan,
     samples: Samples,

@@ -32,6 +32,10 @@ MISMATCH_WEIGHT = -1.6  # how far its place fails to return to what it was
 BIAS = -2.2
 
 
+class Visit(Detection):
+    """A detection of something that moved through the picture, and did not jump into it."""
+
+
 def find_passers(samples: Samples, cuts: Indices) -> Iterator[Detection]:
     """Yield a detection for each visit, the most massive first. None reaches across a cut."""
     shots = np.searchsorted(cuts, samples.frames, side="right")
@@ -113,7 +117,7 @@ def _examine(samples: Samples, visit: slice, excess: Pixels, mismatch: Pixels) -
         + MISMATCH_WEIGHT * math.log1p(max(least_mismatch, restlessness / 2))
         + min(0, math.log(shown.sum() / AMPLE_MASS))
     )
-    return Detection(
+    return Visit(
         first=int(samples.frames[visit.start]),
         last=int(samples.frames[visit.stop - 1]),
         best=int(samples.frames[visit.start + step]),

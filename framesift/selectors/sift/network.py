@@ -1,4 +1,4 @@
-"""What a backbone adds to Sift: a second opinion on events, and likeness to a query."""
+"""What a backbone adds to Sift: a second opinion on events, and features for coverage."""
 
 import math
 from collections.abc import Callable
@@ -10,11 +10,8 @@ import numpy as np
 from ...analysis import Detection, Video
 from ...backbones import Features
 from ...video import Indices
-from ..base import Curve
-from ..scores import RELEVANCE
 
 EMBEDDED_PER_PICK = 6  # three to check an event, three to cover the video
-FEWEST_PROBES = 24  # frames that are compared with a query
 NETWORK_WEIGHT = 1.5  # in log-odds
 NETWORK_NOISE = 0.02  # a cosine distance that means nothing
 
@@ -25,10 +22,6 @@ class Reading(NamedTuple):
     events: list[Detection]  # likeliest first
     candidates: Indices  # the frames that may cover the video
     describe: Callable[[Indices], Features]
-
-
-def probes_for(k: int) -> int:
-    return max(EMBEDDED_PER_PICK // 2 * k, FEWEST_PROBES)
 
 
 def read_with(backbone: str, video: Video, k: int) -> Reading:
@@ -52,14 +45,3 @@ def read_with(backbone: str, video: Video, k: int) -> Reading:
         support = NETWORK_WEIGHT * math.log((novelty + NETWORK_NOISE) / (drift + NETWORK_NOISE))
         events[number] = replace(events[number], evidence=events[number].evidence + support)
     return Reading(sorted(events, key=lambda event: -event.evidence), candidates, describe)
-
-
-def relevance_curve(backbone: str, query: str, video: Video, frames: Indices, k: int) -> Curve:
-    """Compare a few even frames with the query. Each of `frames` takes after its likest probe."""
-    probes = video.timeline.uniform_indices(probes_for(k))
-    after = np.searchsorted(probes, frames)
-    beside = np.stack([after - 1, after]).clip(0, len(probes) - 1)
-    vectors = video.outline().miniatures.vectors
-    unlikeness = np.linalg.norm(vectors(probes)[beside] - vectors(frames), axis=2)
-    nearer = np.choose(unlikeness.argmin(axis=0), beside)
-    return Curve(RELEVANCE, frames, video.relevance(backbone, query, probes)[nearer])

@@ -2,27 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
 
 import numpy as np
 
 from ...analysis import Detection, Video
 from ...backbones import HSV, SIGLIP
 from ..base import Choice, Curve, Needs, Pick, QueryMode, Sampler, option
-from ..scores import inverse_cdf_sample, rescale, sigmoid
+from ..scores import sigmoid
 from .filling import candidates_for, fill_budget
-from .network import (
-    EMBEDDED_PER_PICK,
-    FEWEST_PROBES,
-    Reading,
-    probes_for,
-    read_with,
-    relevance_curve,
-)
+from .network import EMBEDDED_PER_PICK, Reading, read_with
 from .novelty import take_different_things
+from .querying import draw, not_shown_by, probe_range
 from .reasons import explain
-
-QUERY_POWER = 3  # as in BOLT
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,9 +34,7 @@ class Sift(Sampler):
     doubtful_share: float = option(
         0.6, "Once events have this share of the frames, only sure ones get more", 0.0, 1.0
     )
-    query_share: float = option(
-        0.6, "Of the picks that events leave, the share that a query draws", 0.0, 1.0
-    )
+    query_share: float = option(0.6, "The share of the picks that a query draws", 0.0, 1.0)
 
     @property
     def needs(self) -> Needs:
@@ -56,53 +45,55 @@ class Sift(Sampler):
 
     def frames_to_embed(self, video: Video, k: int) -> int:
         wanted = 0 if self.backbone in (None, HSV) else EMBEDDED_PER_PICK * k
-        if self.query is not None:  # a backbone's even frames serve as the probes, if as many
-            is_shared = wanted and probes_for(k) > FEWEST_PROBES
-            wanted += 0 if is_shared else probes_for(k)
+        if self.query is not None:
+            wanted += max(probe_range(video, k))
         return min(wanted, len(video.timeline))
 
     def choose(self, video: Video, k: int) -> Choice:
-        return self._choose(video, k, fill=True)
+        reading = self._read(video, k)
+        picks = _different_things(reading, video, k, self.doubtful_share)
+        curve = _event_curve(reading.events, len(video.timeline))
+        if self.query is not None:
+            picks, curve = self._follow(self.query, picks, video, k)
+        if len(picks) < k and self.doubtful_share:
+            picks += _blank_flash(reading.events, picks)
+        if len(picks) < k:
+            picks = fill_budget(picks, reading, video, k)
+        return Choice(picks, curve, video.outline().shot_starts.tolist())
 
     def choose_at_most(self, video: Video, k: int) -> Choice:
-        return self._choose(video, k, fill=False)
-
-    def _choose(self, video: Video, k: int, *, fill: bool) -> Choice:
-        outline = video.outline()
-        reading = read_with(self.backbone, video, k) if self.backbone else _read(video, k)
-        events = [event for event in reading.events if not event.is_blank]
-        doubtful_share = self.doubtful_share if fill else 0
-        things = take_different_things(outline, events, k, doubtful_share)
-        picks = explain(things, outline, video.timeline)
+        reading = self._read(video, k)
+        picks = _different_things(reading, video, k, doubtful_share=0)
         curve = _event_curve(reading.events, len(video.timeline))
+        if self.query is not None and len(picks) == k:  # with fewer, nothing was left out
+            picks, curve = self._follow(self.query, picks, video, k)
+        return Choice(picks, curve, video.outline().shot_starts.tolist())
 
-        if self.query is not None:
-            frames = video.timeline.uniform_indices(candidates_for(k))
-            curve = relevance_curve(self.backbone or SIGLIP, self.query, video, frames, k)
-            picks = self._follow_query(picks, curve, video, k if fill else len(picks))
-        if fill and len(picks) < k and doubtful_share:
-            picks += _blank_flash(reading.events, picks)
-        if fill and len(picks) < k:
-            picks = fill_budget(picks, reading, video, k)
-        return Choice(picks, curve, outline.shot_starts.tolist())
+    def _read(self, video: Video, k: int) -> Reading:
+        return read_with(self.backbone, video, k) if self.backbone else _read_plainly(video, k)
 
-    def _follow_query(self, picks: list[Pick], curve: Curve, video: Video, k: int) -> list[Pick]:
-        """Keep the events, draw picks by likeness to the query, then keep the unseen shots."""
-        outline = video.outline()
-        kept = [pick for pick in picks if pick.event]
-        weights = rescale(curve.values) ** QUERY_POWER * ~outline.is_atypical[curve.indices]
-        is_free = ~np.isin(curve.indices, [pick.index for pick in kept])
-        places = inverse_cdf_sample(weights[is_free], round(self.query_share * (k - len(kept))))
-        drawn = curve.indices[is_free][places]
-        kept += [Pick(index, "drawn by the query", "relevant") for index in drawn.tolist()]
-
-        views = [pick for pick in picks if not pick.event]
-        shots = outline.shots_of(np.array([view.index for view in views], np.intp))
-        is_unseen = ~np.isin(shots, outline.shots_of(drawn))
-        return [*kept, *compress(views, is_unseen)][:k]
+    def _follow(
+        self, query: str, picks: list[Pick], video: Video, k: int
+    ) -> tuple[list[Pick], Curve]:
+        """Let the query draw its share of the budget, and keep those picks that still fit."""
+        fewest, most = probe_range(video, k)
+        reading = _read_plainly(video, fewest)
+        probes = _different_things(reading, video, most, self.doubtful_share)
+        if len(probes) < fewest:
+            probes = fill_budget(probes, reading, video, fewest)
+        count = round(self.query_share * k)
+        drawn, curve = draw(probes, count, video, self.backbone or SIGLIP, query)
+        return (drawn + not_shown_by(drawn, picks, video.outline()))[:k], curve
 
 
-def _read(video: Video, k: int) -> Reading:
+def _different_things(reading: Reading, video: Video, k: int, doubtful_share: float) -> list[Pick]:
+    """Return up to `k` picks that each show something new, the most valuable first."""
+    events = [event for event in reading.events if not event.is_blank]
+    things = take_different_things(video.outline(), events, k, doubtful_share)
+    return explain(things, video.outline(), video.timeline)
+
+
+def _read_plainly(video: Video, k: int) -> Reading:
     outline = video.outline()
     candidates = video.timeline.uniform_indices(candidates_for(k))
     return Reading(outline.events, candidates, outline.miniatures.vectors)

@@ -1,0 +1,61 @@
+import cv2
+import numpy as np
+import pytest
+
+from framesift import InputError, find_events
+from tests.support.clips import pan, texture, video_of
+
+
+def test_every_event_is_listed_whatever_the_budget():
+    frames, starts = pan(1, 900), range(20, 880, 40)
+    for start in starts:
+        frames[start : start + 3] = [texture(start)] * 3
+    events = find_events(video_of(frames))
+    assert sorted(round(event.start_seconds * 24) for event in events) == list(starts)
+    assert [event.score for event in events] == sorted((e.score for e in events), reverse=True)
+    for event in events:
+        assert event.start_seconds <= event.seconds < event.end_seconds
+        assert event.seconds == pytest.approx(event.index / 24)
+        assert 0.5 <= event.score < 0.9995
+
+
+def brighter(frames):
+    frames[60] = cv2.convertScaleAbs(frames[60], alpha=1.3)
+
+
+def repeated(frames):
+    for start in 30, 70, 110, 150:
+        frames[start : start + 3] = [texture(7)] * 3
+
+
+def quick_cuts(frames):
+    frames[30:102] = [frame for seed in range(12) for frame in pan(20 + seed, 6)]
+
+
+@pytest.mark.parametrize("distraction", [brighter, repeated, quick_cuts])
+def test_a_foreign_inset_outranks(distraction):
+    frames = pan(1, 400)
+    distraction(frames)
+    for frame in frames[300:304]:
+        frame[40:80, 60:110] = texture(9, (50, 40), grain=5)
+    first, *_ = find_events(video_of(frames), min_score=0)
+    assert 300 <= first.index < 304
+    assert first.box == pytest.approx(np.divide([60, 40, 110, 80], (160, 120) * 2), abs=0.06)
+
+
+def test_a_picture_that_interrupts_a_shot_for_seconds_is_an_event():
+    frames = pan(1, 400)
+    frames[200:272] = [texture(9)] * 72
+    [event] = find_events(video_of(frames))
+    assert (event.start_seconds, event.end_seconds) == pytest.approx((200 / 24, 272 / 24))
+
+
+def test_ordinary_shots_and_a_single_frame_have_no_events():
+    assert find_events(video_of([f for seed in range(5) for f in pan(seed, 60)])) == []
+    assert find_events(video_of(pan(1, 1)), min_score=0) == []
+
+
+@pytest.mark.parametrize("min_score", [-0.1, 2, "0.5", True, float("nan")])
+def test_a_bad_threshold_is_refused(min_score):
+    with pytest.raises(InputError, match="min_score must be"):
+        find_events(video_of(pan(1, 2)), min_score=min_score)

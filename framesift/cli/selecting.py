@@ -83,6 +83,7 @@ class Batch:
                 inputs=(video,),
                 work=partial(self._pick_and_save, video, name),
                 outputs=partial(self._saved_files, name),
+                may_share_cores=self.sampler.needs.network is None,
             )
             for video, name in zip(videos, names, strict=True)
         ]

@@ -1,5 +1,6 @@
 """Running every sampler and budget of a plan on each video."""
 
+import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -35,6 +36,13 @@ class ItemSelection:
     item: Item
     picks: Selection
     facts: Record
+
+
+class _LastVideo(threading.local):
+    """Each thread's own, so that items which differ by query read and embed their video once."""
+
+    def __init__(self) -> None:
+        self.open = lru_cache(maxsize=1)(Video)
 
 
 def evaluate(
@@ -110,14 +118,15 @@ def check_without_judge(items: Sequence[Item], from_caption: bool) -> None:
 
 def _jobs(items: Sequence[Item], plan: Plan, cache: Path | None) -> list[VideoJob]:
     """Return a job for each item, in which one video's failure is a record and not the end."""
-    shared_video = lru_cache(maxsize=1)(Video)  # items that differ by query embed it once
+    may_share_cores = not (plan.networks or plan.qa)
+    last_video = _LastVideo()
     outages = 0
 
     def record_of(item: Item, is_timed: bool) -> Record:
         nonlocal outages
         record = {"video": item.video, "group": item.group, "family": item.family}
         try:
-            selections = run_item(item, shared_video(item.path), plan, cache, is_timed)
+            selections = run_item(item, last_video.open(item.path), plan, cache, is_timed)
         except VideoError as error:
             return {**record, "error": str(error)}
         except ModelError as error:
@@ -133,6 +142,8 @@ def _jobs(items: Sequence[Item], plan: Plan, cache: Path | None) -> list[VideoJo
             facts=asdict(item) | {"path": None},  # the data set may move
             inputs=(item.path,),
             work=partial(record_of, item, is_timed=number % TIMED_ONE_IN == 0),
+            may_share_cores=may_share_cores,
+            is_timed=number % TIMED_ONE_IN == 0,
         )
         for number, item in enumerate(items)
     ]

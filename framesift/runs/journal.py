@@ -2,6 +2,7 @@
 
 import json
 import os
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -19,6 +20,8 @@ RESULTS_NAME = "results.jsonl"
 RANK_RESULTS_NAME = "results.{}.jsonl"  # a file each, as appends to one collide on a network disk
 
 Record = dict[str, Any]
+
+_appending = threading.Lock()  # jobs may end in several threads at once
 
 
 @dataclass
@@ -110,7 +113,7 @@ class Run:
         """Add a record to this process's file."""
         rank = process_group().rank
         name = RANK_RESULTS_NAME.format(rank) if rank else RESULTS_NAME
-        with (self.folder / name).open("a+b") as results:
+        with _appending, (self.folder / name).open("a+b") as results:
             results.seek(max(results.tell() - 1, 0))
             if results.read(1) not in (b"", b"\n"):  # a kill cut the last line short
                 results.write(b"\n")

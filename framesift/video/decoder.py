@@ -12,8 +12,8 @@ from .limits import Limits
 
 Packet: TypeAlias = "av.Packet[Any]"
 
-# Two more than FFmpeg would start, so that it has work in hand while the caller is busy.
-THREADS = min(usable_cores() + 3, 16)
+SPARE_THREADS = 3  # beyond the cores, so that FFmpeg has work in hand while the caller is busy
+THREADS = min(usable_cores() + SPARE_THREADS, 16)  # the most that one decoder has
 
 # WebM keeps transparency in a second bitstream, beside each packet, which only libvpx reads.
 ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}
@@ -40,7 +40,7 @@ class Decoder:
         if _has_alpha_bitstream(stream):
             self._switch_to_libvpx()
         self.context.thread_type = "AUTO"
-        self.context.thread_count = THREADS
+        self.use_threads(usable_cores() + SPARE_THREADS)
         self.context.options = decoder_options(limits)
         if self.context.name == "libdav1d":
             # With several AV1 frames in hand, chance decides which survive damage, so two passes
@@ -52,7 +52,7 @@ class Decoder:
         self.context.thread_type = "SLICE"
 
     def use_threads(self, count: int) -> None:
-        """Leave the other cores to other decoders. Call it before the first packet."""
+        """Decode with this many, or `THREADS` if that is fewer. Call it before the first packet."""
         self.context.thread_count = min(count, THREADS)
 
     def decode(self, packet: "Packet | None") -> list[av.VideoFrame] | None:

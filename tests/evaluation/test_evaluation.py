@@ -79,7 +79,7 @@ def test_a_killed_run_resumes_to_the_same_result(data, monkeypatch):
     ran, run_item = [], runner.run_item
     monkeypatch.setattr(runner, "run_item", lambda item, *a: ran.append(item) or run_item(item, *a))
     assert untimed(evaluate(items, PLAN, out)) == untimed(whole)
-    assert ran == items[1:]
+    assert sorted(ran, key=items.index) == items[1:]  # side by side, either may start first
     assert untimed(Run.open(out).records().values()) == untimed(whole)
 
 

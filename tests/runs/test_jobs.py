@@ -2,11 +2,13 @@ import random
 import signal
 import subprocess
 import sys
+import threading
 from functools import partial
 from pathlib import Path
 
 import pytest
 
+from framesift.cores import using_cores
 from framesift.errors import InputError
 from framesift.runs import Run, VideoJob, complete, locked
 from framesift.runs.jobs import _share_of
@@ -74,3 +76,33 @@ def test_a_lock_ends_with_its_process_and_leaves_no_file(tmp_path):
     with locked(tmp_path):
         pass
     assert not list(tmp_path.iterdir())
+
+
+def test_short_videos_go_side_by_side_and_the_others_alone(tmp_path, monkeypatch):
+    monkeypatch.setattr("framesift.runs.jobs.LARGEST_SHORT_VIDEO_BYTES", 5)
+    names = ["a", "b", "timed", "c", "very long", "d", "e", "f"]
+    all_three = threading.Barrier(3, timeout=30)
+    at_work = set()
+
+    def work(name):
+        at_work.add(name)
+        if len(name) == 1:
+            all_three.wait()
+        else:
+            assert at_work == {name}
+        at_work.remove(name)
+        return {"name": name}
+
+    jobs = []
+    for name in names:
+        (tmp_path / name).write_text(name)
+        options = {"may_share_cores": True, "is_timed": name == "timed"}
+        inputs = (tmp_path / name,)
+        jobs.append(VideoJob(facts=name, work=partial(work, name), inputs=inputs, **options))
+    shown = []
+    run = Run.start(tmp_path / "run", PLAN)
+    with using_cores(3):
+        records = complete(jobs, run, lambda record, _: shown.append(record["name"]))
+    assert [record["name"] for record in records] == names
+    assert shown == ["timed", "a", "b", "c", "very long", "d", "e", "f"]
+    assert list(run.records().values()) == records

@@ -1,6 +1,7 @@
 """TransNet's pass over one video. Unlike a backbone, it sees each frame among its neighbours."""
 
 import math
+import time
 from collections.abc import Generator
 from contextlib import closing
 from itertools import islice
@@ -27,13 +28,16 @@ def score_transitions(store: FeatureStore, source: Source, embedder: Embedder) -
     stage = f"Running {NETWORKS[TRANSNET].title}"
     report(stage, done, total)
 
+    started = time.perf_counter()
     pictures = _padded_pictures(source, done, total)
     overlap = list(islice(pictures, STRIDE))  # each call starts with the end of the one before
     batches = batches_ahead(pictures, _scores_a_call(embedder), lambda: report(stage, done, total))
     with closing(batches):
         for batch in batches:
             scores = embedder.embed(TRANSNET, np.stack(overlap + batch))[: total - done]
-            store.put(done + np.arange(len(scores)), scores)
+            ended = time.perf_counter()
+            store.put(done + np.arange(len(scores)), scores, ended - started)
+            started = ended
             overlap = batch[-STRIDE:]
             done += len(scores)
             report(stage, done, total)

@@ -74,9 +74,11 @@ class BackgroundJob(Generic[Result]):
         """Ask the work to end, unless it has."""
         self._stopped = self._stopped or not self._ended.is_set()
 
-    def follow(self) -> None:
-        """Wait inside another job for this one to end, passing its progress on."""
+    def follow(self, until: threading.Event | None = None) -> None:
+        """Wait inside another job for this one to end, or for `until`, passing its progress on."""
         while not self._ended.wait(WAIT_REPORT_SECONDS) and not self._stopped:
+            if until and until.is_set():
+                return
             report(self.progress.stage, self.progress.done, self.progress.total)
 
     def _run(self, work: Callable[[], Result]) -> None:

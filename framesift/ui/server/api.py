@@ -142,7 +142,7 @@ class _Endpoints:
         path = uploaded(video or "")
         clip = open_clip(path, path.name, self._folder, self._runtime.embedder, self._pool)
         try:
-            clip.wait_until_read()
+            clip.wait_until_ready_for(sampler)
             if sampler.needs.network:
                 self._runtime.load_network(sampler.needs.network)
             yield clip, clip.picker.select(sampler, budget)

@@ -2,6 +2,7 @@
 
 import math
 import shutil
+import threading
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -10,6 +11,7 @@ from pathlib import Path
 from ...backbones import HSV, Embedder
 from ...errors import VideoError
 from ...selection import Budget
+from ...selectors import Sampler
 from ...synflash import Hidden
 from ..resources.jobs import BackgroundJob, Stopped
 from ..resources.metered_video import MeteredVideo
@@ -63,7 +65,9 @@ class Clip:
         self.thumbnails = Thumbnails(self.video, new_folder(folder))
         self.preview = Preview(self.video, path, folder, pool)
         self.frames_asked_about: dict[str, set[int]] = defaultdict(set)  # by the model's name
-        self.scan_seconds = 0.0
+        self.scan_seconds = 0.0  # with the indexing, and the work of any scan that was stopped
+        self._index_seconds = 0.0
+        self._is_indexed = threading.Event()  # set only if the frames' times need no scan
         pool.track(self)
         self.reading = BackgroundJob(self._read)
 
@@ -73,8 +77,12 @@ class Clip:
     def is_read(self) -> bool:
         return self.reading.state == "done"
 
+    @property
+    def has_timeline(self) -> bool:
+        return self._is_indexed.is_set() or self.is_read
+
     def read_again(self) -> None:
-        """Start afresh, after a reading that was stopped or failed."""
+        """Go on, after a reading that was stopped or failed."""
         self.reading = BackgroundJob(self._read)
 
     def wait_until_read(self) -> None:
@@ -90,11 +98,24 @@ class Clip:
         if reading.error:
             raise VideoError(reading.error)
 
+    def wait_until_ready_for(self, sampler: Sampler) -> None:
+        """Like `wait_until_read`, but a sampler that looks at no frame needs only their times."""
+        if not (sampler.needs.scan or sampler.needs.network):
+            self.reading.follow(until=self._is_indexed)
+            if self._is_indexed.is_set():
+                return
+        self.wait_until_read()
+
     def _read(self) -> None:
         start = time.perf_counter()
-        self.video.scan()
+        try:
+            if not self._is_indexed.is_set() and self.video.source.quick_timeline is not None:
+                self._index_seconds = time.perf_counter() - start
+                self._is_indexed.set()
+            self.video.scan()
+        finally:
+            self.scan_seconds += time.perf_counter() - start
         self.pool.require_memory()  # the header may have claimed too few frames, or none
-        self.scan_seconds = time.perf_counter() - start
         SCAN_RATE.record(self.pass_pixels, self.scan_seconds)
 
     # Costs
@@ -112,6 +133,11 @@ class Clip:
         return (frames or 0) * (math.prod(header.size) + FIXED_COST_PIXELS)
 
     @property
+    def timeline_seconds(self) -> float:
+        """What the frames' times took to find. Where that needs decoding, the scan stands in."""
+        return self._index_seconds if self._is_indexed.is_set() else self.scan_seconds
+
+    @property
     def seconds_to_scan(self) -> float:
         return SCAN_RATE.seconds_for(self.pass_pixels)
 
@@ -120,9 +146,9 @@ class Clip:
         return REWRITE_RATE.seconds_for(self.pass_pixels)
 
     def check_budget(self, budget: Budget) -> None:
-        """Raise an InputError for too many frames. Until it is read, its header is believed."""
+        """Raise an InputError for too many frames. Until it knows, its header is believed."""
         header = self.video.header
-        if self.is_read:
+        if self.has_timeline:
             self.pool.limits.check_k(budget.frames_in(self.video.timeline))
         elif header.seconds and header.frames:
             self.pool.limits.check_k(min(budget.frames_for(header.seconds), header.frames))

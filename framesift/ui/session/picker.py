@@ -1,6 +1,5 @@
 """Running samplers on one open video, and keeping count of what their networks cost."""
 
-from collections import defaultdict
 from dataclasses import asdict
 
 import numpy as np
@@ -17,12 +16,10 @@ class Picker:
 
     Attributes:
         approved_networks: Those that the visitor has agreed to run, whatever they cost.
-        network_seconds: The time that each network has spent on this video.
     """
 
     def __init__(self, video: Video, pool: ResourcePool) -> None:
         self.approved_networks: set[str] = set()
-        self.network_seconds: dict[str, float] = defaultdict(float)
         self._video = video
         self._pool = pool
         self._feature_bytes: dict[str, int] = {}
@@ -46,7 +43,7 @@ class Picker:
         return min(wanted, int(unknown))
 
     def select(self, sampler: Sampler, budget: Budget) -> Selection:
-        """Pick frames from a video that has been read.
+        """Pick frames, once `Clip.wait_until_ready_for` the sampler has returned.
 
         Raises:
             OverCapacityError: The server has too little memory left.

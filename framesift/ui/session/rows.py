@@ -5,6 +5,7 @@ import time
 from ...evaluation.metrics import distortion
 from ...selection import Budget, Selection
 from ...selectors import Sampler
+from ..resources.billing import billing
 from ..resources.jobs import BackgroundJob, announce
 from ..runtime import Runtime
 from .clip import Clip
@@ -19,7 +20,7 @@ class Row:
     Attributes:
         job: Its latest run, from the moment that it is first started.
         selection: Its picks, once it has them.
-        seconds: The time to pick, counting the scan and the features that it reused.
+        seconds: What it would take to pick alone, reading the video included.
         estimate_seconds: How long it would take. Set only while it waits for a click.
     """
 
@@ -42,7 +43,7 @@ class Row:
 
     @property
     def frames_missing(self) -> int:
-        """About the most frames that it has yet to embed. The clip must have been read."""
+        """About the most frames that it has yet to embed, once it has waited for the video."""
         return self.clip.picker.frames_missing(self.sampler, self.budget)
 
     @property
@@ -60,14 +61,14 @@ class Row:
     # The steps of a run, in their order. Each is called inside its job.
 
     def wait_for_video(self) -> None:
-        """Wait for the scan.
+        """Wait for as much of the reading as it needs.
 
         Raises:
             InputError: The budget is over the limit.
             VideoError: The video could not be read.
         """
         self.clip.check_budget(self.budget)  # by the header: at once, not after a long scan
-        self.clip.wait_until_read()
+        self.clip.wait_until_ready_for(self.sampler)
         self.clip.check_budget(self.budget)
 
     def must_ask_first(self, runtime: Runtime) -> bool:
@@ -83,19 +84,18 @@ class Row:
     def pick(self) -> None:
         """Set `selection` and `seconds`."""
         announce("Picking")
-        network_seconds = self.clip.picker.network_seconds
-        will_embed = self.frames_missing > 0
-        reused_seconds = network_seconds[self.network]
+        clip = self.clip
+        needs = self.sampler.needs
+        shared_seconds = clip.scan_seconds if needs.scan else clip.timeline_seconds
+        if needs.outline:
+            clip.video.outline()
+            shared_seconds += clip.video.outline_seconds
+
         start = time.perf_counter()
-        try:
-            selection = self.clip.picker.select(self.sampler, self.budget)
-        finally:
-            seconds = reused_seconds + time.perf_counter() - start
-            # A pass that was stopped counts, as it keeps its features. Rows at work together share
-            # one pass, so the longest counts, and not their sum.
-            if will_embed:
-                network_seconds[self.network] = max(seconds, network_seconds[self.network])
-        if self.sampler.needs.scan:
-            seconds += self.clip.scan_seconds
-        self.seconds = seconds
+        with billing() as bill:
+            selection = clip.picker.select(self.sampler, self.budget)
+        own_seconds = time.perf_counter() - start - bill.waited_seconds
+        for network, frames in bill.frames.items():
+            shared_seconds += clip.video.seconds_of_pass(network, frames, clip.scan_seconds)
+        self.seconds = own_seconds + shared_seconds
         self.selection = selection

@@ -86,7 +86,7 @@ class Scheduler:
             row.pick()
             self._enter(run, Phase.FETCHING)
         self._fetch_thumbnails(row)
-        if all(other.selection for other in self._rows_beside(row)):
+        if row.clip.is_read and all(other.selection for other in self._rows_beside(row)):
             row.clip.thumbnails.start_prefetching()
 
     def _fetch_thumbnails(self, row: Row) -> None:

@@ -13,7 +13,6 @@ from tools.results import PAGE, RESULTS, with_tables
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 SETTING = r"\bFRAMESIFT_[A-Z0-9_]*[A-Z0-9]\b"  # not a prefix, such as FRAMESIFT_LIMIT_*
-UNWRITTEN = {ROOT / "docs" / "sift.md"}  # links to it are checked as soon as it exists
 
 
 def examples(page):
@@ -56,8 +55,6 @@ def test_every_link_leads_to_a_file_and_a_heading(page):
     for link in re.findall(r"\]\((?!https?:)([^)]+)\)", prose(page)):
         path, _, anchor = link.partition("#")
         target = page.parent / path if path else page
-        if target in UNWRITTEN and not target.exists():
-            continue
         assert target.exists(), f"no file for {link}"
         assert not anchor or anchor in anchors(target), f"no heading for {link}"
 

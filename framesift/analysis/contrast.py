@@ -14,6 +14,8 @@ from ..video import Pixels
 from .thumbnails import Floats, halve, tall
 
 SURROUND_PIXELS = 4.0  # the standard deviation of the mean around a pixel
+# A thing changes the surround of the pixels near it, and so their contrast, by about this much.
+HALO_PIXELS, HALO_SHARE = 5, 0.15
 DARK_LEVEL = 64  # of 255; keeps the noise of dark places from being magnified
 FLAT = (128, 128, 128, 0)  # the contrast of a plain surface
 CHANNEL_WEIGHTS = np.array([[1 / 3, 1 / 3, 1 / 3, 1 / 2]], np.float32)

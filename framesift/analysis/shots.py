@@ -6,7 +6,7 @@ import numpy as np
 
 from ..video import Indices, Pixels
 from .boxes import area, bounding_box
-from .contrast import content, distances, widen
+from .contrast import HALO_PIXELS, HALO_SHARE, content, distances, widen
 from .likeness import (
     NOISE_LEVEL,
     NOTICED_PIXELS,
@@ -65,7 +65,8 @@ def _settled_pixels(samples: Samples, before: Indices, after: Indices) -> Indice
     is_still = widen(motion, 1) <= STILL_LEVEL
     shown = np.maximum(content(old), content(new))
     light_change = samples.light(samples.frames[after]) - samples.light(samples.frames[before])
-    is_changed = distances(old, new) > tolerance(shown, samples.usual_change(before), light_change)
+    allowed = tolerance(shown, samples.usual_change(before), light_change)
+    is_changed = distances(old, new) > allowed + HALO_SHARE * widen(motion, HALO_PIXELS)
     return np.asarray((is_still & is_changed).sum(axis=(1, 2)))
 
 

@@ -14,7 +14,8 @@ STRETCH_SECONDS = 1.0
 MOST_EVEN_STRETCHES = 100  # a longer video gets longer ones
 STIRRED_PIXELS = 40  # a stretch also ends once this many still pixels have changed
 EDGE_CLARITY = 0.9  # a shot's first and last samples may hold a trace of its neighbour
-SETTLING_RATIO = 8
+OFF_CENTRE = 0.01  # of views that are as good, the one in the middle of its shot is the main one
+SETTLING_RATIO = 8  # over the stillest step within a second
 UNCLEAR = 0.6  # of the clearest sample within a second
 
 
@@ -77,6 +78,8 @@ def find_views(samples: Samples, shots: Indices, clarity: Floats, is_usable: Mas
         return np.asarray((1 + np.einsum("ti,ti->t", vectors, means[groups])) / 2)
 
     typicality = likeness_to_shot(looks.colours) ** 4 * likeness_to_shot(looks.layouts) ** 2
+    first, stop = np.searchsorted(shots, [shots[places], shots[places] + 1])
+    typicality *= 1 - OFF_CENTRE * np.abs((places - first) / (stop - first) - 0.5)
     is_main = np.zeros(len(places), bool)
     is_main[_best_of_each(groups, clarity[places] * typicality)] = True
     clearest = np.maximum.reduceat(clarity[places], starts)[groups]

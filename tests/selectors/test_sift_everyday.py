@@ -79,6 +79,12 @@ def test_a_slide_that_returns_is_not_picked_again():
     assert seen(picks, starts) in ({0, 1, 3}, {1, 2, 3}) and len(picks) == 3
 
 
+def test_an_event_stands_for_the_scene_around_it():
+    frames = [slide(1).copy() for _ in range(200)]
+    cv2.circle(frames[90], (160, 40), 16, (240, 160, 0), -1)
+    assert select(video_of(frames, FPS), max_k=8).indices == [90]
+
+
 def test_a_slide_is_picked_when_it_is_finished():
     steps = [[slide(1, lines)] * frames for lines, frames in [(1, 100), (2, 100), (4, 30)]]
     picks = select(video_of(joined([*steps, [slide(2)] * 50])[0], FPS), max_k=8)

@@ -17,6 +17,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...analysis import Detection, Outline
+from ...analysis.boxes import box_slices
+from ...analysis.contrast import HALO_PIXELS
 from ...analysis.events.detection import CLEAR_EVIDENCE, FAINT_EVIDENCE
 from ...analysis.likeness import box_difference, difference
 
@@ -32,6 +34,7 @@ GLIMPSE_SECONDS = 0.25  # a shot this short counts half
 REPEAT = 0.2  # a candidate with less novelty is dropped
 SHOT_REPEAT = 0.03  # but while there is room for doubt, an unseen shot only with less than this
 VIEW_REPEAT = 0.6  # and a further view of a shot with less than this
+HALO_CHANGE = 3  # taken as the usual change around an event
 LIKEST_PICKS = 32  # with more picks than this, a view is compared with those nearest in layout
 
 
@@ -85,6 +88,11 @@ class _Picks:
         frames = np.array([candidate.frame for candidate in self.candidates])
         maps = np.concatenate([outline.views.looks.maps, *(e.contrast[None] for e in events)])
         self._looks = outline.samples.describe(frames, maps)
+        around_events = self._looks.usual_change[len(outline.views.frames) :]
+        for usual, event in zip(around_events, events, strict=True):
+            if event.is_local:  # so that its halo does not make the scene around it look new
+                around = box_slices(event.box, usual.shape, HALO_PIXELS)
+                usual[around] = np.maximum(usual[around], HALO_CHANGE)
         self._k = k
         self._doubtful_room = doubtful_share * k
         self._shot_repeat = SHOT_REPEAT if doubtful_share else REPEAT

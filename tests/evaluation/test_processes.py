@@ -87,6 +87,7 @@ def test_select_resumes_but_not_under_other_settings(tmp_path, monkeypatch, caps
         return select(path, **options)
 
     monkeypatch.setattr(selecting, "select", select_until_interrupted)
+    monkeypatch.setattr("framesift.runs.jobs.usable_cores", lambda: 1)  # so one video is the third
     command = ["select", str(tmp_path), "--json", "--out", str(tmp_path / "out"), "-k"]
     assert main([*command, "2", "--sampler", "bolt"]) == 1  # a false start binds nothing
     assert main([*command, "2"]) == 130

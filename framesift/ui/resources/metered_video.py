@@ -79,9 +79,8 @@ class MeteredVideo(Video):
         store = self.feature_store(network)
         seconds = float(store.seconds[frames].sum())
         if len(frames) < np.count_nonzero(store.known):
-            seconds += scan_seconds * min(
-                1, len(frames) * FRAMES_DECODED_A_FETCH / len(store.known)
-            )
+            share_decoded = min(1, len(frames) * FRAMES_DECODED_A_FETCH / len(store.known))
+            seconds += share_decoded * scan_seconds
         # The first answer stands, so that no later pass changes it.
         return self._pass_seconds.setdefault((network, hash(frames.tobytes())), seconds)
 

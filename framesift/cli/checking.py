@@ -12,8 +12,15 @@ from ..errors import FramesiftError, InputError
 from .options import Commands
 from .terminal import complain, say
 
-EXAMPLE = "meadow"
-HIDDEN_OBJECT = re.compile(r"\b(cat|kitten|tabby)s?\b", re.IGNORECASE)
+# What the answer about each example must name, and the words that count as naming it.
+SOUGHT = {
+    "meadow": ("the hidden cat", "cat|kitten|tabby"),
+    "cockatoo": ("the coffee", "coffee|espresso|cup"),
+    "montage": ("the coffee", "coffee|espresso|cup"),
+    "launch-pad": ("the horse", "horse|pony"),
+    "lecture": ("the day of the exam", "friday"),
+    "yard": ("the dog", "dog|puppy"),
+}
 FRAMES = 8
 SPACE_NAME = re.compile(r"(?:https://huggingface\.co/spaces/)?([\w.-]+/[\w.-]+)/?")
 
@@ -26,21 +33,45 @@ def add_commands(commands: Commands) -> None:
         metavar="ADDRESS",
         help="a Space's USER/NAME, or the URL of a running page (default: start one here)",
     )
+    parser.add_argument("--all", action="store_true", help="ask about every example")
+    parser.add_argument(
+        "-k", type=int, default=FRAMES, metavar="N", help=f"frames to pick (default: {FRAMES})"
+    )
     parser.set_defaults(run=run)
 
 
 def run(arguments: argparse.Namespace) -> None:
+    examples = list(SOUGHT) if arguments.all else list(SOUGHT)[:1]
+    missed = []
     with nullcontext(arguments.address) if arguments.address else _page_here() as address:
-        reply = _ask_about_example(address)
+        for example in examples:
+            reply = _ask_about_example(address, example, arguments.k)
+            if example == examples[0]:
+                _show_model(reply)
+            if arguments.all:
+                say(f"\nVideo:  {example}")
+            say(f"Time:   {reply['seconds']:.1f} s")
+            say(f"Answer: {reply['answer']}")
+            thing, _ = SOUGHT[example]
+            if names_what_is_sought(example, reply["answer"]):
+                say(f"Passed: the answer names {thing}.")
+            else:
+                missed.append(f"{thing} in {example}")
+    if missed:
+        raise FramesiftError(f"the check failed: the answer does not name {' or '.join(missed)}")
+
+
+def names_what_is_sought(example: str, answer: str) -> bool:
+    """Say whether an answer to an example's question makes the example's point."""
+    _, words = SOUGHT[example]
+    return bool(re.search(rf"\b({words})s?\b", answer, re.IGNORECASE))
+
+
+def _show_model(reply: dict[str, Any]) -> None:
     say(f"Model:  {reply['model']}")
     say(f"Device: {reply['device']}")
     if reply.get("warning"):
         complain(reply["warning"])
-    say(f"Time:   {reply['seconds']:.1f} s")
-    say(f"Answer: {reply['answer']}")
-    if not HIDDEN_OBJECT.search(reply["answer"]):
-        raise FramesiftError("the check failed: the answer does not name the hidden cat")
-    say("Passed: the answer names the hidden cat.")
 
 
 @contextmanager
@@ -55,7 +86,7 @@ def _page_here() -> Iterator[str]:
         page.close(verbose=False)
 
 
-def _ask_about_example(address: str) -> dict[str, Any]:
+def _ask_about_example(address: str, name: str, k: int) -> dict[str, Any]:
     import httpx
     from gradio_client import Client, handle_file  # type: ignore[import-untyped]
 
@@ -64,7 +95,8 @@ def _ask_about_example(address: str) -> dict[str, Any]:
     space = SPACE_NAME.fullmatch(address)
     if not (space or address.startswith(("http://", "https://"))):
         raise InputError(f"address must be USER/NAME or start with http, got {address!r}")
-    example, password = EXAMPLES[EXAMPLE], os.environ.get("FRAMESIFT_PASSWORD")
+    example = EXAMPLES[name]
+    password = os.environ.get("FRAMESIFT_PASSWORD")
     try:
         client = Client(
             space[1] if space else address,
@@ -79,7 +111,7 @@ def _ask_about_example(address: str) -> dict[str, Any]:
                 video=handle_file(example.video),
                 question=example.question,
                 sampler="sift",
-                k=FRAMES,
+                k=k,
                 api_name="/ask",
             )
     except (httpx.HTTPError, httpx.InvalidURL) as error:

@@ -1,14 +1,12 @@
 """`framesift check`, against pages on loopback."""
 
 import socket
-from argparse import Namespace
 from functools import partial
 
 import httpx
 import pytest
 
-from framesift.cli import checking, main
-from framesift.errors import FramesiftError
+from framesift.cli import main
 from framesift.ui import Runtime, launch
 from framesift.ui.resources.bundled import EXAMPLES
 from harness.visiting import Tab
@@ -29,7 +27,7 @@ def test_with_no_address_it_asks_a_page_of_its_own_about_the_first_example(
     assert out.startswith(f"Model:  scripted\nDevice: {runtime.device}\nTime: ")
     [[request]] = runtime.batches
     first = next(iter(EXAMPLES.values()))
-    assert first.name == checking.EXAMPLE and request.question == first.question
+    assert request.question == first.question
 
 
 def test_an_answer_without_the_cat_fails(check, servers, runtime):
@@ -66,10 +64,17 @@ def test_a_bad_address_is_one_clear_line(check):
         assert check(f"http://{address}")[2].startswith("framesift: cannot reach http://")
 
 
-def test_a_refusal_by_the_page_is_explained(servers, runtime, monkeypatch):
-    monkeypatch.setattr(checking, "FRAMES", 257)
-    with pytest.raises(FramesiftError, match="limit of 256"):
-        checking.run(Namespace(address=servers["scripted"]))
+def test_a_refusal_by_the_page_is_explained(check, servers):
+    assert "limit of 256" in check(servers["scripted"], "-k", "257")[2]
+
+
+def test_all_examples_are_asked_about_and_each_failure_is_named(check, servers, runtime):
+    runtime.reply = "A cat drinks coffee with a dog."
+    status, out, err = check(servers["scripted"], "--all", "-k", "2")
+    asked = [request.question for [request] in runtime.batches]
+    assert asked == [example.question for example in EXAMPLES.values()]
+    assert status == 1 and out.count("Passed") == 4
+    assert err.endswith("name the horse in launch-pad or the day of the exam in lecture\n")
 
 
 def test_a_gpu_that_torch_cannot_use_is_reported_here_and_on_the_page(

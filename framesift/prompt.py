@@ -7,6 +7,7 @@ frames, blend them in pairs and assume that they are evenly spaced.
 import base64
 import io
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any, Literal
 
 from PIL import Image
@@ -25,6 +26,7 @@ def build_messages(
     times: Sequence[float],
     question: str,
     *,
+    notes: Sequence[str] = (),
     style: Style = "transformers",
     max_pixels: int = MAX_PIXELS,
 ) -> list[dict[str, Any]]:
@@ -34,6 +36,7 @@ def build_messages(
         images: The frames.
         times: Each frame's time in seconds.
         question: The text that comes last.
+        notes: If any, a few words for each frame, which go with its time. They may be empty.
         style: "transformers" holds PIL images, and "openai" holds JPEG data URLs.
         max_pixels: The area that larger frames are scaled down to.
 
@@ -47,11 +50,18 @@ def build_messages(
         raise InputError(f"each image needs one time, but got {len(images)} and {len(times)}")
 
     content: list[dict[str, Any]] = []
-    for image, label in zip(images, label_times(times), strict=True):
+    for image, label in zip(images, label_frames(times, notes), strict=True):
         content.append({"type": "text", "text": label})
         content.append(_IMAGE_PARTS[style](fit_image(image, max_pixels)))
     content.append({"type": "text", "text": question})
     return [{"role": "user", "content": content}]
+
+
+def label_frames(times: Sequence[float], notes: Sequence[str] = ()) -> list[str]:
+    """Return the text that goes before each frame: its time, then any note."""
+    if notes and len(notes) != len(times):
+        raise InputError(f"each image needs one note, but got {len(times)} and {len(notes)}")
+    return [label + note for label, note in zip_longest(label_times(times), notes, fillvalue="")]
 
 
 def label_times(times: Sequence[float]) -> list[str]:

@@ -15,6 +15,7 @@ from PIL import Image
 
 from . import export, prompt
 from .analysis import Video
+from .close_ups import read_frames
 from .errors import InputError
 from .selectors import Curve, Event, Pick, Sampler, configure
 from .video import Timeline
@@ -187,6 +188,7 @@ class Selection:
         *,
         style: prompt.Style = "transformers",
         max_pixels: int = prompt.MAX_PIXELS,
+        close_ups: bool = True,
     ) -> list[dict[str, Any]]:
         """Return one chat message, in a list: each frame after its time, then the question.
 
@@ -194,14 +196,20 @@ class Selection:
             question: The text that comes last.
             style: "transformers" holds PIL images, and "openai" holds JPEG data URLs.
             max_pixels: The area that larger frames are scaled down to.
+            close_ups: Whether the frames of events come last, enlarged and with a few words.
 
         Raises:
             InputError: The style is unknown, or `max_pixels` is less than 1.
             VideoError: The file has changed or gone since it was first read.
         """
-        images = self.images(max_pixels=max_pixels)
+        [frames] = read_frames(self.video, [self.picks], max_pixels, close_ups=close_ups)
         return prompt.build_messages(
-            images, self.times, question, style=style, max_pixels=max_pixels
+            frames.images,
+            frames.times,
+            question,
+            notes=frames.notes,
+            style=style,
+            max_pixels=max_pixels,
         )
 
     def to_dict(self) -> dict[str, Any]:

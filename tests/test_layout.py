@@ -16,6 +16,7 @@ LAYERS = (
     "analysis",
     "selectors",
     "prompt",
+    "close_ups",
     "export",
     "selection",
     "events",

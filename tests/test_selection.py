@@ -60,13 +60,16 @@ def test_a_video_is_scanned_once(monkeypatch):
         assert len(select(video, k=7, sampler=sampler)) == 7
 
 
-def test_messages_hold_the_picked_frames():
+@pytest.mark.parametrize("close_ups", [False, True])
+def test_messages_hold_the_picked_frames(close_ups):
     picks = select(CLIP, k=3)
-    [local], [remote] = picks.to_messages("Why?"), picks.to_messages("Why?", style="openai")
+    order = sorted(picks.picks, key=lambda pick: close_ups and pick.event is not None)
+    [local] = picks.to_messages("Why?", close_ups=close_ups)
+    [remote] = picks.to_messages("Why?", close_ups=close_ups, style="openai")
     urls = [part["image_url"]["url"] for part in remote["content"] if "image_url" in part]
     sent = [Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))) for url in urls]
     for images in sent, [part["image"] for part in local["content"] if "image" in part]:
-        assert [read_number(image) for image in images] == picks.indices
+        assert [read_number(image) for image in images] == [pick.index for pick in order]
 
 
 @pytest.mark.parametrize("sampler", ["sift", "uniform", InfoShot(backbone="hsv", alpha=0.3)])

@@ -1,14 +1,21 @@
 """`framesift ask` and `framesift caption`."""
 
 import argparse
+import json
+import os
 import sys
 from dataclasses import asdict
 from pathlib import Path
 
+from ..close_ups import plan_close_ups
+from ..errors import InputError
+from ..prompt import MAX_PIXELS, MIN_PIXELS
 from ..selection import select
-from ..vlm import CAPTION_PROMPTS, MAX_NEW_TOKENS, ask
+from ..vlm import CAPTION_PROMPTS, MAX_NEW_TOKENS, Answer, ask
 from .options import Commands, add_selection_options, chosen_budget, chosen_sampler
-from .terminal import printable, warn_of_damage
+from .terminal import printable, say, warn_of_damage
+
+JSON_FIELDS = "truncated", "looped", "model", "prompt_tokens", "answer_tokens", "seconds"
 
 
 def add_commands(commands: Commands) -> None:
@@ -21,6 +28,21 @@ def add_commands(commands: Commands) -> None:
             "--model", metavar="M", help="a name on the Hub or the chat server, or a folder"
         )
         parser.add_argument("--max-new-tokens", type=int, default=MAX_NEW_TOKENS, metavar="N")
+        parser.add_argument(
+            "--max-pixels",
+            type=int,
+            metavar="N",
+            help=f"the area that larger frames are scaled down to (default: {MAX_PIXELS})",
+        )
+        parser.add_argument(
+            "--no-close-ups",
+            dest="close_ups",
+            action="store_false",
+            help="send only whole frames and their times",
+        )
+        parser.add_argument(
+            "--json", action="store_true", help="print the answer and the selection as one object"
+        )
 
     asking.add_argument("question", metavar="QUESTION")
     asking.set_defaults(run=lambda given: run(given, given.question))
@@ -34,6 +56,12 @@ def add_commands(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace, question: str) -> None:
+    if arguments.max_pixels is not None:
+        if arguments.max_pixels < MIN_PIXELS:
+            raise InputError(
+                f"--max-pixels must be at least {MIN_PIXELS}, not {arguments.max_pixels}"
+            )
+        os.environ["FRAMESIFT_MAX_PIXELS"] = str(arguments.max_pixels)  # read as a model loads
     sampler = chosen_sampler(arguments).asked(question)
     picks = select(arguments.video, **asdict(chosen_budget(arguments)), sampler=sampler)
     warn_of_damage(picks)
@@ -41,13 +69,33 @@ def run(arguments: argparse.Namespace, question: str) -> None:
         picks,
         question,
         model=arguments.model,
+        close_ups=arguments.close_ups,
         max_new_tokens=arguments.max_new_tokens,
-        on_text=lambda text: print(printable(text), end="", flush=True),
+        on_text=None if arguments.json else _print_piece,
     )
-    print(flush=True)
-    ending = "; cut off, so raise --max-new-tokens" if answer.truncated else ""
+    if arguments.json:
+        record = {
+            "question": question,
+            "answer": answer.text,
+            **{name: getattr(answer, name) for name in JSON_FIELDS},
+            "close_ups": sorted(plan_close_ups(picks.picks)) if arguments.close_ups else [],
+            "selection": picks.to_dict(),
+        }
+        say(json.dumps(record))
+    else:
+        print(flush=True)
     print(
         f"{answer.model}: {len(picks)} frames, {answer.prompt_tokens} tokens in, "
-        f"{answer.answer_tokens} out, {answer.seconds:.1f} s{ending}",
+        f"{answer.answer_tokens} out, {answer.seconds:.1f} s{_why_it_ended(answer)}",
         file=sys.stderr,
     )
+
+
+def _print_piece(text: str) -> None:
+    print(printable(text), end="", flush=True)
+
+
+def _why_it_ended(answer: Answer) -> str:
+    if answer.looped:
+        return "; stopped, as it kept repeating itself"
+    return "; cut off, so raise --max-new-tokens" if answer.truncated else ""

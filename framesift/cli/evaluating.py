@@ -58,7 +58,26 @@ def add_commands(commands: Commands) -> None:
         action="store_true",
         help="have the judge answer multiple choice from the model's caption alone",
     )
-    parser.set_defaults(run=run)
+    parser.add_argument(
+        "--likelihood",
+        action="store_true",
+        help="also choose options by a local model's likelihood, free of its liking for a letter",
+    )
+    close_ups = parser.add_mutually_exclusive_group()
+    close_ups.add_argument(
+        "--no-close-ups",
+        dest="close_ups",
+        action="store_false",
+        help="send the model only whole frames and their times",
+    )
+    close_ups.add_argument(
+        "--compare-close-ups",
+        dest="close_ups",
+        action="store_const",
+        const="both",
+        help="ask with close-ups and without them",
+    )
+    parser.set_defaults(run=run, close_ups=True)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -72,9 +91,14 @@ def run(arguments: argparse.Namespace) -> int:
     complain_once(warnings(arguments, items))
     if arguments.model:
         judge = load_model(arguments.judge) if arguments.judge else None
-        plan = replace(
-            plan, qa=QAModels(load_model(arguments.model), judge, arguments.from_caption)
+        qa = QAModels(
+            load_model(arguments.model),
+            judge,
+            from_caption=arguments.from_caption,
+            close_ups=arguments.close_ups,
+            likelihood=arguments.likelihood,
         )
+        plan = replace(plan, qa=qa)
 
     with counting_videos(show_failure) as count:
         records = evaluate(items, plan, arguments.out, features=arguments.features, on_record=count)
@@ -118,6 +142,8 @@ def checked_items(arguments: argparse.Namespace, plan: Plan) -> list[Item]:
         raise InputError(f"limit must be 1 or more, got {arguments.limit}")
     if (arguments.judge or arguments.from_caption) and not (arguments.model and arguments.judge):
         raise InputError("captions need both a --model to write them and a --judge to read them")
+    if (arguments.likelihood or arguments.close_ups == "both") and not arguments.model:
+        raise InputError("--likelihood and --compare-close-ups need a --model")
     items = read_items(*arguments.data, layout=arguments.layout, videos=arguments.videos)
     videos = list(dict.fromkeys(item.path for item in items))
     kept = set(videos[: arguments.limit])

@@ -1,13 +1,16 @@
-"""Multiple choice: the one prompt, and reading the choice out of a reply."""
+"""Multiple choice: the one prompt, and finding the choice in a reply or by likelihood."""
 
 import re
 from collections.abc import Sequence
 from string import ascii_uppercase
 
+import numpy as np
+
 LETTERS = ascii_uppercase
 PROMPT = (
     "{question}\n{options}\nAnswer with the letter of the best option, then give a short reason."
 )
+REPLY = "Answer: {letter}"  # what is weighed, when choosing by likelihood
 
 # A letter must stand apart: "A dog runs" and "A, B or C" choose nothing.
 _APART = (
@@ -27,6 +30,28 @@ def choice_prompt(question: str, options: Sequence[str]) -> str:
     """Return the question, its lettered options, and the request for a letter."""
     lines = (f"{letter}. {option}" for letter, option in zip(LETTERS, options, strict=False))
     return PROMPT.format(question=question, options="\n".join(lines))
+
+
+def rotations(options: Sequence[str]) -> list[list[str]]:
+    """Return the options in as many orders, which give each of them every letter once."""
+    return [[*options[turn:], *options[:turn]] for turn in range(len(options))]
+
+
+def option_likelihoods(letter_likelihoods: Sequence[Sequence[float]]) -> list[float]:
+    """Return each option's mean log-probability over the `rotations`, given those of the letters.
+
+    A liking for one letter adds the same to every option, and so cancels. Of three options, the
+    first has the letter A, then C, then B.
+    """
+    letters = np.array(letter_likelihoods)
+    letters -= np.logaddexp.reduce(letters, axis=1, keepdims=True)
+    options = [np.roll(row, turn) for turn, row in enumerate(letters)]
+    return [round(float(mean), 4) for mean in np.mean(options, axis=0)]
+
+
+def likeliest_letter(likelihoods: Sequence[float]) -> str:
+    """Return the letter of the likeliest option. A tie goes to the first."""
+    return LETTERS[int(np.argmax(likelihoods))]
 
 
 def chosen_letter(reply: str, options: Sequence[str]) -> str | None:

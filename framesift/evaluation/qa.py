@@ -3,14 +3,14 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from functools import partial
-from typing import Any
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Literal
 
-from ..errors import ModelError
+from .. import close_ups
+from ..errors import InputError, ModelError
 from ..runs.plans import model_identity
 from ..selection import Selection
-from ..vlm import Model, Request
+from ..vlm import Model, Request, ScoringModel
 from . import choices, judging
 from .items import Item, Question
 
@@ -29,11 +29,25 @@ class QAModels:
         model: Sees the picked frames, and answers multiple choice or writes a caption.
         judge: Sees only text, and scores the caption.
         from_caption: The judge answers the multiple choice too, from the caption alone.
+        close_ups: Whether the model gets close-ups. With "both", a selection that has any is also
+            asked about without them.
+        likelihood: Multiple choice is also scored by the likelihood of each option.
+
+    Raises:
+        InputError: `likelihood` is set, but the model is not local or does not choose.
     """
 
     model: Model
     judge: Model | None = None
     from_caption: bool = False
+    close_ups: bool | Literal["both"] = True
+    likelihood: bool = False
+
+    def __post_init__(self) -> None:
+        if self.likelihood and not isinstance(self.model, ScoringModel):
+            raise InputError(f"likelihood needs a local model, and {self.model.name} is not one")
+        if self.likelihood and self.from_caption:
+            raise InputError("likelihood scores answers from the frames, not from a caption")
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -43,6 +57,13 @@ class QAModels:
             "max_pixels": self.model.max_pixels,
             "prompt": {"choice": choices.PROMPT, "choice_tokens": SHORT_TOKENS},
         }
+        if self.close_ups:
+            settings["close_ups"] = {
+                "revision": close_ups.REVISION,
+                "both": self.close_ups == "both",
+            }
+        if self.likelihood:
+            settings["likelihood"] = choices.REPLY
         if self.judge:
             settings |= {
                 "judge": model_identity(self.judge.name),
@@ -60,27 +81,49 @@ class QAModels:
         Raises:
             ModelError: A model failed, or gave an empty reply.
         """
-        closed = [question for question in item.questions if question.options]
-        open_ended = [question for question in item.questions if not question.options]
         if not (item.questions or item.caption_events):
             return {}
-        see = partial(Request, picks.images(max_pixels=self.model.max_pixels), picks.times)
+        found = self._answer(item, picks, with_close_ups=bool(self.close_ups))
+        if self.close_ups == "both" and close_ups.plan_close_ups(picks.picks):
+            found["without_close_ups"] = self._answer(item, picks, with_close_ups=False)
+        return found
+
+    def _answer(self, item: Item, picks: Selection, *, with_close_ups: bool) -> Findings:
+        closed = [question for question in item.questions if question.options]
+        open_ended = [question for question in item.questions if not question.options]
+        describe = Request.about(
+            picks, judging.CAPTION, max_pixels=self.model.max_pixels, close_ups=with_close_ups
+        )
 
         found: Findings = {}
         if needs_judge(item, self.from_caption):
-            [found["caption"]] = _replies(self.model, [see(judging.CAPTION)], LONG_TOKENS)
+            [found["caption"]] = _replies(self.model, [describe], LONG_TOKENS)
         if closed:
             prompts = [choices.choice_prompt(q.question, q.options) for q in closed]
             if self.from_caption:
                 replies = self._answer_from(found["caption"], prompts)
             else:
-                replies = _replies(self.model, [see(prompt) for prompt in prompts], SHORT_TOKENS)
+                requests = [replace(describe, question=prompt) for prompt in prompts]
+                replies = _replies(self.model, requests, SHORT_TOKENS)
             found["choices"] = _with_replies(closed, replies)
+            if self.likelihood:
+                for question, answer in zip(closed, found["choices"], strict=True):
+                    answer["likelihoods"] = self._weigh_options(question, describe)
         if open_ended:
             found["graded"] = self._grade(found["caption"], open_ended)
         if item.caption_events:
             found["caption_events"] = self._compare_events(found["caption"], item)
         return found
+
+    def _weigh_options(self, question: Question, frames: Request) -> list[float]:
+        """Ask about another request's frames, with the options in each of their rotations."""
+        assert isinstance(self.model, ScoringModel)
+        requests = [
+            replace(frames, question=choices.choice_prompt(question.question, options))
+            for options in choices.rotations(question.options)
+        ]
+        replies = [choices.REPLY.format(letter=each) for each in choices.LETTERS[: len(requests)]]
+        return choices.option_likelihoods(self.model.log_likelihoods(requests, replies))
 
     def _answer_from(self, caption: str, questions: Sequence[str]) -> list[str]:
         prompts = [judging.FROM_CAPTION.format(caption=caption, question=q) for q in questions]

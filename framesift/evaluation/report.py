@@ -14,6 +14,7 @@ Cell = Rate | str | None
 
 BASELINE = "uniform"
 SIGNIFICANT = "*"
+WITHOUT_CLOSE_UPS = "{}, no close-ups"
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#7f7f7f", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -37,20 +38,28 @@ def summary_text(records: Sequence[Record], plan: Plan) -> str:
 
 
 def _tables(records: Sequence[Record], plan: Plan, budget: Budget | PerThing) -> Iterator[str]:
-    columns = {
-        sampler: dict(_measures(SamplerResults.of(records, sampler, str(budget)), budget))
-        for sampler in map(label, plan.samplers)
-    }
+    columns = {}
+    close_up_gains = {}
+    for sampler in map(label, plan.samplers):
+        scores = SamplerResults.of(records, sampler, str(budget))
+        columns[sampler] = dict(_measures(scores, budget))
+        without = scores.without_close_ups()
+        if without:
+            answers = dict(_answer_measures(without))
+            columns[WITHOUT_CLOSE_UPS.format(sampler)] = answers
+            close_up_gains[sampler] = dict(_gains(columns[sampler], answers))
     yield _table(str(budget), columns)
     if BASELINE in columns:
         baseline = columns.pop(BASELINE)
         gains = {sampler: dict(_gains(column, baseline)) for sampler, column in columns.items()}
         yield _table(f"{budget}, less {BASELINE}", gains)
+    yield _table(f"{budget}, gain from close-ups", close_up_gains)
 
 
 def _notes(records: Sequence[Record], plan: Plan) -> str:
     notes = ["Rates are percentages, with 95% intervals."]
-    if BASELINE in map(label, plan.samplers) and len(plan.samplers) > 1:
+    has_baseline = BASELINE in map(label, plan.samplers) and len(plan.samplers) > 1
+    if has_baseline or (plan.qa and plan.qa.close_ups == "both"):
         notes.append(
             f"Differences are paired by video; {SIGNIFICANT} marks one whose interval omits 0."
         )
@@ -79,8 +88,7 @@ def _measures(scores: SamplerResults, budget: Budget | PerThing) -> Iterator[tup
     yield from _event_measures(scores)
     if isinstance(budget, Budget) and budget.max_k:
         yield from _economy_measures(scores)
-    yield from _choice_measures(scores)
-    yield from _caption_measures(scores)
+    yield from _answer_measures(scores)
     yield "Distortion", _number(scores.mean("distortion"), 4)
     gap = max((row["gap_spacings"] for row in scores.rows), default=None)
     yield "Longest gap, in duration / K", _number(gap, 2)
@@ -108,18 +116,25 @@ def _economy_measures(scores: SamplerResults) -> Iterator[tuple[str, Cell]]:
     yield "Picks a thing", _number(scores.picks_per_thing(), 2)
 
 
-def _choice_measures(scores: SamplerResults) -> Iterator[tuple[str, Cell]]:
+def _answer_measures(scores: SamplerResults) -> Iterator[tuple[str, Cell]]:
     accuracy = scores.accuracy()
-    if not accuracy:
-        return
+    if accuracy:
+        yield from _choice_measures(scores, by_likelihood=False)
+        yield "Unparsed answers", f"{len(scores.unparsed())} of {accuracy.trials:.0f}"
+        yield from _choice_measures(scores, by_likelihood=True)
+    yield from _caption_measures(scores)
+
+
+def _choice_measures(scores: SamplerResults, *, by_likelihood: bool) -> Iterator[tuple[str, Cell]]:
+    name = "Accuracy by likelihood" if by_likelihood else "Accuracy"
     for group in filter(None, scores.names("group")):
-        yield f"Accuracy in {group}", scores.where("group", group).accuracy()
+        members = scores.where("group", group)
+        yield f"{name} in {group}", members.accuracy(by_likelihood=by_likelihood)
     for task in filter(None, scores.tasks()):
-        yield f"Accuracy: {task}", scores.accuracy(task)
+        yield f"{name}: {task}", scores.accuracy(task, by_likelihood=by_likelihood)
     if len(scores.tasks()) > 1:
-        yield "Accuracy: mean of tasks", scores.mean_accuracy()
-    yield "Accuracy", accuracy
-    yield "Unparsed answers", f"{len(scores.unparsed())} of {accuracy.trials:.0f}"
+        yield f"{name}: mean of tasks", scores.mean_accuracy(by_likelihood=by_likelihood)
+    yield name, scores.accuracy(by_likelihood=by_likelihood)
 
 
 def _caption_measures(scores: SamplerResults) -> Iterator[tuple[str, Cell]]:

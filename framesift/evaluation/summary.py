@@ -7,7 +7,7 @@ from typing import Literal
 
 from ..runs import Record
 from ..text import caseless
-from .choices import chosen_letter
+from .choices import chosen_letter, likeliest_letter
 from .judging import BEST_GRADE, grade_of, verdict_of
 from .rates import Rate, Tally
 
@@ -39,6 +39,12 @@ class SamplerResults:
     def where(self, field: str, name: str) -> "SamplerResults":
         """Return the results of one group, or of one family."""
         return SamplerResults([row for row in self.rows if caseless(row[field]) == caseless(name)])
+
+    def without_close_ups(self) -> "SamplerResults | None":
+        """Return the results without close-ups, if the run asked both ways and they differ."""
+        if not any("without_close_ups" in row for row in self.rows):
+            return None
+        return SamplerResults([row | row.get("without_close_ups", {}) for row in self.rows])
 
     def mean(self, field: str) -> float | None:
         """Return the mean of a measure such as "distortion", over the selections that have it."""
@@ -72,17 +78,27 @@ class SamplerResults:
         """Return the multiple-choice tasks in their order of appearance."""
         return _distinct(answer["task"] for _, answer in self._answers("choices"))
 
-    def accuracy(self, task: str | None = None) -> Rate | None:
-        """The share of right choices, in one task or in all. An unparsed reply is wrong."""
+    def accuracy(self, task: str | None = None, *, by_likelihood: bool = False) -> Rate | None:
+        """The share of right choices, in one task or in all. An unparsed reply is wrong.
+
+        With `by_likelihood`, the likeliest option stands for the reply, if the run weighed them.
+        """
+
+        def is_right(answer: Record) -> bool:
+            if by_likelihood:
+                return bool(likeliest_letter(answer["likelihoods"]) == answer["answer"])
+            return bool(chosen_letter(answer["reply"], answer["options"]) == answer["answer"])
+
         return Rate.pooled(
-            (video, Tally(chosen_letter(answer["reply"], answer["options"]) == answer["answer"], 1))
+            (video, Tally(is_right(answer), 1))
             for video, answer in self._answers("choices")
             if task is None or caseless(task) == caseless(answer["task"])
+            if "likelihoods" in answer or not by_likelihood
         )
 
-    def mean_accuracy(self) -> Rate | None:
+    def mean_accuracy(self, *, by_likelihood: bool = False) -> Rate | None:
         """The mean of the tasks' accuracies, which is MLVU's score."""
-        return Rate.mean(map(self.accuracy, self.tasks()))
+        return Rate.mean(self.accuracy(task, by_likelihood=by_likelihood) for task in self.tasks())
 
     def unparsed(self) -> list[str]:
         """Return the replies that chose no option, or several."""

@@ -2,7 +2,7 @@
 
 from .asking import CAPTION_PROMPTS, ask, caption
 from .catalog import default_model_name, load_model
-from .interface import MAX_NEW_TOKENS, Answer, Model, Progress, Request
+from .interface import MAX_NEW_TOKENS, Answer, Model, Progress, Request, ScoringModel
 
 __all__ = [
     "CAPTION_PROMPTS",
@@ -11,6 +11,7 @@ __all__ = [
     "Model",
     "Progress",
     "Request",
+    "ScoringModel",
     "ask",
     "caption",
     "default_model_name",

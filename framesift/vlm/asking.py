@@ -21,6 +21,7 @@ def ask(
     question: str,
     *,
     model: Model | str | os.PathLike[str] | None = None,
+    close_ups: bool = True,
     max_new_tokens: int = MAX_NEW_TOKENS,
     on_text: Callable[[str], object] | None = None,
 ) -> Answer:
@@ -31,6 +32,7 @@ def ask(
         question: What to ask, as plain text.
         model: A name on the Hugging Face Hub, a folder or a loaded model. With a chat server set,
             it is the server's name for a model. None takes the default.
+        close_ups: Whether a pick's event is enlarged and pointed out to the model.
         max_new_tokens: The length at which the answer is cut off, which `truncated` then says.
         on_text: Called with each new piece of the answer.
 
@@ -43,7 +45,7 @@ def ask(
         raise InputError("question must not be empty")
     if model is None or isinstance(model, str | os.PathLike):
         model = load_model(model)
-    request = Request(picks.images(max_pixels=model.max_pixels), picks.times, question)
+    request = Request.about(picks, question, max_pixels=model.max_pixels, close_ups=close_ups)
 
     shown = 0
     with closing(model.stream([request], max_new_tokens=max_new_tokens)) as stream:
@@ -61,6 +63,7 @@ def caption(
     *,
     prompt: str | None = None,
     model: Model | str | os.PathLike[str] | None = None,
+    close_ups: bool = True,
     max_new_tokens: int = MAX_NEW_TOKENS,
     on_text: Callable[[str], object] | None = None,
 ) -> Answer:
@@ -71,6 +74,7 @@ def caption(
         style: "short" asks for one sentence, and "detailed" for everything, however brief.
         prompt: What to ask in place of the style's own words.
         model: As for `ask`.
+        close_ups: As for `ask`.
         max_new_tokens: As for `ask`.
         on_text: As for `ask`.
 
@@ -82,4 +86,11 @@ def caption(
     if style not in CAPTION_PROMPTS:
         raise InputError(f"style must be one of {', '.join(CAPTION_PROMPTS)}, not {style!r}")
     question = prompt or CAPTION_PROMPTS[style]
-    return ask(picks, question, model=model, max_new_tokens=max_new_tokens, on_text=on_text)
+    return ask(
+        picks,
+        question,
+        model=model,
+        close_ups=close_ups,
+        max_new_tokens=max_new_tokens,
+        on_text=on_text,
+    )

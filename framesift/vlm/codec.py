@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..prompt import build_messages
 from .interface import Request
 from .vision import PIXEL_INPUTS
 
@@ -69,6 +68,12 @@ class Codec:
                 columns.setdefault(name, []).append(array)
         return {name: np.concatenate(arrays) for name, arrays in columns.items()}
 
+    def tokens(self, text: str) -> list[int]:
+        """Return the tokens of some plain text."""
+        options = {"add_special_tokens": False, "split_special_tokens": True}
+        with self._lock:
+            return list(self._processor.tokenizer.encode(text, **options))
+
     def decode(self, tokens: Sequence[int], *, finished: bool) -> str:
         """Return the text so far, holding back a character whose last bytes are yet to come."""
         with self._lock:
@@ -80,6 +85,11 @@ class Codec:
         return text.strip()
 
     def _messages(self, request: Request) -> list[dict[str, Any]]:
-        return build_messages(
-            request.images, request.times, request.question, max_pixels=self._max_pixels
-        )
+        return request.to_messages(max_pixels=self._max_pixels)
+
+
+def shared_start(sequences: Sequence[Sequence[int]]) -> int:
+    """Count the tokens that all begin with, leaving each at least one of its own."""
+    columns = list(zip(*sequences, strict=False))[:-1]
+    differing = (place for place, column in enumerate(columns) if len(set(column)) > 1)
+    return next(differing, len(columns))

@@ -13,6 +13,14 @@ from PIL import Image
 
 
 @dataclass(frozen=True)
+class Scoring:
+    """Ways to end one prompt, and the tokens whose likelihood after each is wanted."""
+
+    endings: list[list[int]]
+    candidates: list[int]
+
+
+@dataclass(frozen=True)
 class Job:
     """A batch of prompts. Frames go by key, and each key is in `features` or in `new_frames`."""
 
@@ -21,6 +29,7 @@ class Job:
     features: dict[str, bytes]
     new_frames: dict[str, Image.Image]
     max_new_tokens: int
+    scoring: Scoring | None = None  # in place of generating
 
 
 @dataclass(frozen=True)
@@ -39,6 +48,13 @@ class Step:
 
 
 @dataclass(frozen=True)
+class Scored:
+    """The log-likelihood of each candidate after one ending."""
+
+    log_likelihoods: list[float]
+
+
+@dataclass(frozen=True)
 class Heartbeat:
     """No news. A generator can be closed only at a yield, so the door never goes long without."""
 
@@ -51,5 +67,5 @@ class Failed:
     out_of_memory: bool = False
 
 
-Output = Encoded | Step | Heartbeat | Failed
+Output = Encoded | Step | Scored | Heartbeat | Failed
 Door = Callable[[Job], Generator[Output, None, None]]

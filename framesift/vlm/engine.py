@@ -1,5 +1,6 @@
 """The far side of the door: the only code that computes with the network."""
 
+import copy
 import logging
 import queue
 import threading
@@ -14,7 +15,7 @@ from transformers.modeling_layers import GradientCheckpointingLayer
 
 from ..devices import turn_to_use
 from ..progress import holding, reporting_to
-from .door import Encoded, Failed, Heartbeat, Job, Output, Step
+from .door import Encoded, Failed, Heartbeat, Job, Output, Scored, Scoring, Step
 from .interface import LOWER_FRAMES
 from .vision import encode_frames, join_features
 
@@ -44,8 +45,11 @@ class Engine:
         def work() -> None:
             try:
                 with self._take_turn(stop), torch.inference_mode():
-                    features = self._encode_frames(job, outputs.put)
-                    self._generate_tokens(job, features, outputs.put)
+                    inputs = self._network_inputs(job, self._encode_frames(job, outputs.put))
+                    if job.scoring:
+                        self._score_endings(inputs, job.scoring, outputs.put)
+                    else:
+                        self._generate_tokens(inputs, job.max_new_tokens, outputs.put)
             except CancelledError:
                 pass
             except Exception as error:
@@ -95,8 +99,8 @@ class Engine:
                 emit(Encoded(key, encoded))
         return [features[key] for key in job.frame_keys]
 
-    def _generate_tokens(self, job: Job, features: list[bytes], emit: Emit) -> None:
-        """Decode greedily, with the frames' features in place of their pixels."""
+    def _network_inputs(self, job: Job, features: list[bytes]) -> dict[str, Any]:
+        """Return the job's inputs as tensors, with the frames' features in place of pixels."""
         device = self._network.device
         inputs: dict[str, Any] = {}
         for name, array in job.inputs.items():
@@ -104,10 +108,24 @@ class Engine:
             inputs[name] = torch.tensor(array, dtype=dtype, device=device)
         if features:
             inputs["mm_encoder_outputs"] = {"image": join_features(features, device)}
+        return inputs
+
+    def _score_endings(self, inputs: dict[str, Any], scoring: Scoring, emit: Emit) -> None:
+        """Read the prompt, which holds the frames, once. Then try each ending on a copy of it."""
+        prompt_cache = self._network(**inputs, use_cache=True, logits_to_keep=1).cache
+        for ending in scoring.endings:
+            tokens = torch.tensor([ending], device=self._network.device)
+            cache = copy.deepcopy(prompt_cache)
+            output = self._network(input_ids=tokens, cache=cache, use_cache=True, logits_to_keep=1)
+            log_likelihoods = output.logits[0, -1].float().log_softmax(dim=0)
+            emit(Scored(log_likelihoods[scoring.candidates].tolist()))
+
+    def _generate_tokens(self, inputs: dict[str, Any], max_new_tokens: int, emit: Emit) -> None:
+        """Decode greedily."""
         self._network.generate(
             **inputs,
             streamer=_StepStreamer(emit),
-            max_new_tokens=job.max_new_tokens,
+            max_new_tokens=max_new_tokens,
             pad_token_id=self._pad_token,
             # Checkpoints ship their own settings. Answers should differ only by their frames.
             do_sample=False,

@@ -2,11 +2,14 @@
 
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import Any, Protocol, Self, runtime_checkable
 
 from PIL import Image
 
+from ..close_ups import read_frames
 from ..errors import InputError, ModelError
+from ..prompt import MAX_PIXELS, Style, build_messages
+from ..selection import Selection
 
 MAX_NEW_TOKENS = 256
 LOWER_FRAMES = "Lower the number of frames (k or fps)"  # the advice of many errors
@@ -17,9 +20,10 @@ class Request:
     """A question about some frames, or about none.
 
     Attributes:
-        images: The frames, in order of time.
+        images: The frames, in the order in which the model gets them.
         times: Each frame's time in seconds.
         question: What to ask. It is plain text, whatever control tokens it spells.
+        notes: If any, a few words for each frame, which go with its time. They may be empty.
 
     Raises:
         InputError: The question is blank, or there is not one time for each image.
@@ -28,6 +32,7 @@ class Request:
     images: Sequence[Image.Image]
     times: Sequence[float]
     question: str
+    notes: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if len(self.times) != len(self.images):
@@ -36,6 +41,37 @@ class Request:
             )
         if not self.question.strip():
             raise InputError("question must not be empty")
+
+    @classmethod
+    def about(
+        cls,
+        picks: Selection,
+        question: str,
+        *,
+        max_pixels: int = MAX_PIXELS,
+        close_ups: bool = True,
+    ) -> Self:
+        """Ask about a selection's frames, with the close-ups of its events unless told not to.
+
+        Raises:
+            InputError: The question is blank, or `max_pixels` is less than 1.
+            VideoError: The frames can no longer be read.
+        """
+        [frames] = read_frames(picks.video, [picks.picks], max_pixels, close_ups=close_ups)
+        return cls(frames.images, frames.times, question, frames.notes)
+
+    def to_messages(
+        self, *, style: Style = "transformers", max_pixels: int = MAX_PIXELS
+    ) -> list[dict[str, Any]]:
+        """Return the chat messages, as `prompt.build_messages` makes them."""
+        return build_messages(
+            self.images,
+            self.times,
+            self.question,
+            notes=self.notes,
+            style=style,
+            max_pixels=max_pixels,
+        )
 
 
 def check_batch(requests: Sequence[Request], max_new_tokens: int) -> None:
@@ -58,6 +94,7 @@ class Answer:
         seconds: The time from the request to the latest token, without loading the model.
         finished: Whether the answer has ended, well or not.
         truncated: Whether it was cut off at the token limit.
+        looped: Whether it was stopped because it kept repeating itself.
         error: Why this request failed, in words fit to show, or None. With an error, `text` is
             whatever came before the failure, and must not be taken for an answer.
     """
@@ -70,6 +107,7 @@ class Answer:
     finished: bool = False
     truncated: bool = False
     error: str | None = None
+    looped: bool = False
 
     def __str__(self) -> str:
         return self.text
@@ -122,6 +160,27 @@ class Model(Protocol):
 
     def prompt_text(self, request: Request) -> str:
         """Return what the model is sent, with a placeholder for each frame."""
+
+
+@runtime_checkable
+class ScoringModel(Model, Protocol):
+    """A model that can also say how likely a reply is, as a local one can."""
+
+    def log_likelihoods(
+        self, requests: Sequence[Request], replies: Sequence[str]
+    ) -> list[list[float]]:
+        """Weigh some replies against each other, for questions about the same frames.
+
+        Args:
+            requests: They differ only in their questions.
+            replies: They differ only in their last tokens, as "Answer: A" and "Answer: B" do.
+
+        Returns:
+            For each request, the log-likelihood of each reply's last token after the rest of it.
+
+        Raises:
+            ModelError: The model failed, or its tokens do not split the replies in that way.
+        """
 
 
 class Answers:

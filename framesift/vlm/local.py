@@ -11,10 +11,11 @@ import numpy as np
 from ..errors import ModelError
 from ..prompt import MAX_PIXELS, fit_image
 from .cache import FeatureCache, frame_key
-from .codec import Codec, Inputs
-from .door import Door, Encoded, Failed, Job, Step
+from .codec import TOKEN_INPUTS, Codec, Inputs, shared_start
+from .door import Door, Encoded, Failed, Job, Scored, Scoring, Step
 from .engine import Engine
 from .interface import LOWER_FRAMES, MAX_NEW_TOKENS, Answers, Progress, Request, check_batch
+from .loops import is_looping
 from .vision import REUSABLE_TYPES, image_options
 
 # With padding. Qwen3-VL-8B keeps 144 KiB of keys and values for a token, so this is 4.5 GiB.
@@ -115,6 +116,37 @@ class LocalModel:
             yield call.progress()
         call.answers.raise_first_failure()
 
+    def log_likelihoods(
+        self, requests: Sequence[Request], replies: Sequence[str]
+    ) -> list[list[float]]:
+        """Weigh the replies, as `ScoringModel.log_likelihoods` describes."""
+        reply_tokens = [self._codec.tokens(reply) for reply in replies]
+        opening = reply_tokens[0][:-1]
+        if any(tokens[:-1] != opening for tokens in reply_tokens):
+            raise ModelError(f"{self.name} cannot weigh replies that differ in several tokens.")
+        prompts = [self._prepare(0, request, len(opening) + 1) for request in requests]
+        rows = [prompt.inputs["input_ids"][0].tolist() for prompt in prompts]
+        shared = shared_start(rows)
+        endings = [row[shared:] + opening for row in rows]
+
+        job = self._make_job(prompts[:1], max_new_tokens=len(endings))
+        inputs = {
+            name: array[:, :shared] if name in TOKEN_INPUTS else array
+            for name, array in job.inputs.items()
+        }
+        scoring = Scoring(endings, candidates=[tokens[-1] for tokens in reply_tokens])
+        scores = []
+        with closing(self.door(replace(job, inputs=inputs, scoring=scoring))) as outputs:
+            for output in outputs:
+                match output:
+                    case Encoded(key, features):
+                        self.cache.add(key, features)
+                    case Scored(log_likelihoods):
+                        scores.append(log_likelihoods)
+                    case Failed(reason):
+                        raise ModelError(f"{self.name} could not answer: {reason}")
+        return scores
+
     def _prepare(self, row: int, request: Request, max_new_tokens: int) -> _Prompt:
         """Tokenise a request, or raise a ModelError if it overflows the context."""
         images = [fit_image(image, self.max_pixels) for image in request.images]
@@ -178,6 +210,9 @@ class LocalModel:
                     case Failed():
                         return output
                 yield call.progress()
+                answers = [call.answers[prompt.row] for prompt in batch]
+                if all(a.finished for a in answers) and any(a.looped for a in answers):
+                    break  # the network knows nothing of loops, and would go on to the limit
         return None
 
     def _make_job(self, batch: list[_Prompt], max_new_tokens: int) -> Job:
@@ -204,13 +239,16 @@ class LocalModel:
         tokens.append(token)
         ended = token in self._end_tokens
         finished = ended or len(tokens) == call.max_new_tokens
+        text = self._codec.decode(tokens[:-1] if ended else tokens, finished=finished)
+        looped = not ended and is_looping(text, len(prompt.request.images))
         call.answers[prompt.row] = replace(
             answer,
-            text=self._codec.decode(tokens[:-1] if ended else tokens, finished=finished),
+            text=text,
             answer_tokens=len(tokens),
             seconds=time.perf_counter() - call.start,
-            finished=finished,
-            truncated=finished and not ended,
+            finished=finished or looped,
+            truncated=finished and not ended and not looped,
+            looped=looped,
         )
 
 

@@ -14,11 +14,12 @@ from typing import Any
 from openai import AsyncOpenAI
 
 from ..errors import ModelError, ServerUnusableError
-from ..prompt import MAX_PIXELS, build_messages, label_times
+from ..prompt import MAX_PIXELS, label_frames
 from .client import Server
 from .completions import Completions, Messages
 from .dropped_frames import DropCheck
 from .interface import MAX_NEW_TOKENS, Answers, Progress, Request, check_batch
+from .loops import is_looping
 from .server_errors import ServerTimeoutError
 
 TICK_SECONDS = 0.05
@@ -38,7 +39,8 @@ class ServerModel:
 
     def prompt_text(self, request: Request) -> str:
         """Return the message with a placeholder for each frame. The server adds its template."""
-        frames = "".join(f"{label}[image]" for label in label_times(request.times))
+        labels = label_frames(request.times, request.notes)
+        frames = "".join(f"{label}[image]" for label in labels)
         return frames + _as_plain_text(request.question)
 
     def stream(
@@ -51,6 +53,10 @@ class ServerModel:
             for _ in ticks:
                 yield batch.progress()
         batch.answers.raise_first_failure()
+
+
+class _LoopError(ModelError):
+    """Breaks off the stream of an answer that has fallen into a loop."""
 
 
 class _Batch:
@@ -104,16 +110,15 @@ class _Batch:
 
     async def _answer(self, client: AsyncOpenAI, row: int) -> None:
         request = self._requests[row]
-        messages = build_messages(
-            request.images,
-            request.times,
-            _as_plain_text(request.question),
-            style="openai",
-            max_pixels=self._model.max_pixels,
-        )
-        completion = await self._model.completions.answer(
-            client, messages, self._max_new_tokens, partial(self._show, row)
-        )
+        request = replace(request, question=_as_plain_text(request.question))
+        messages = request.to_messages(style="openai", max_pixels=self._model.max_pixels)
+        try:
+            completion = await self._model.completions.answer(
+                client, messages, self._max_new_tokens, partial(self._show, row)
+            )
+        except _LoopError:  # which has hung up, so the server's counts will never come
+            self.answers[row] = replace(self.answers[row], finished=True, looped=True)
+            return
         async with self._checking:
             count = partial(self._count_tokens, client)
             await self._model.drop_check.check(request, completion.prompt_tokens, count)
@@ -129,6 +134,8 @@ class _Batch:
         if text != self.answers[row].text:
             seconds = time.perf_counter() - self._start
             self.answers[row] = replace(self.answers[row], text=text, seconds=seconds)
+            if is_looping(text, len(self._requests[row].images)):
+                raise _LoopError
 
     async def _count_tokens(self, client: AsyncOpenAI, messages: Messages) -> int:
         """Count for a probe. One that fails spoils no answer, and is this batch's last."""

@@ -14,7 +14,7 @@ from framesift.vlm.client import Server
 from harness.tiny_models import save_tiny_model
 from tests.support.barcode import EXPECTED
 from tests.support.paths import STORED
-from tests.support.scripted_models import CHOICE, Scripted, judge, witness, write_data
+from tests.support.scripted_models import CHOICE, FLASHES, Scripted, judge, witness, write_data
 
 OPEN = [
     {"question": "What flashes?", "answer": "cat"},
@@ -268,3 +268,72 @@ def test_answers_stored_in_format_1_open():
     scores = SamplerResults.of(records, "sift", "K=2")
     rates = scores.accuracy("what"), scores.caption_accuracy(), scores.caption_f1()
     assert [rate.value for rate in rates] == pytest.approx([1, 1, 0.8])
+
+
+class Biased(Scripted):
+    """Always writes "A", and favours it, but leans to the cat once that is the last picture."""
+
+    device = "cpu"
+
+    def prompt_text(self, request):
+        return request.question
+
+    def __init__(self):
+        super().__init__(lambda request: "A")
+
+    def log_likelihoods(self, requests, replies):
+        assert replies == ["Answer: A", "Answer: B", "Answer: C"]
+        rows = []
+        for request in requests:
+            saw = any(start <= request.times[-1] <= end for start, end in FLASHES.values())
+            options = request.question.splitlines()[1:-1]
+            rows.append(
+                [5.0 * o.startswith("A") + o.endswith("cat" if saw else "fog") for o in options]
+            )
+        return rows
+
+
+def compare_close_ups(folder):
+    data = write_data(folder, questions=[CHOICE | {"options": ["fog", "cat", "owl"]}])
+    qa = QAModels(Biased(), close_ups="both", likelihood=True)
+    evaluate(read_items(data), Plan([Sift(), Uniform()], [Budget(k=6)], qa=qa), folder / "out")
+    return folder / "out"
+
+
+@pytest.mark.parametrize("is_stored", [False, True])
+def test_likelihood_cancels_a_liking_for_a_letter_and_close_ups_are_compared(is_stored, tmp_path):
+    out = STORED / "run-2-close-ups" if is_stored else compare_close_ups(tmp_path)
+    records = Run.open(out).records().values()
+    sift, uniform = (SamplerResults.of(records, name, "K=6") for name in ("sift", "uniform"))
+    without = sift.without_close_ups()
+    assert [each.accuracy().value for each in (sift, without, uniform)] == [0, 0, 0]
+    assert [each.accuracy(by_likelihood=True).value for each in (sift, without)] == [1, 0]
+    assert uniform.without_close_ups() is None
+    if not is_stored:
+        summary = (out / "summary.md").read_text()
+        assert "sift, no close-ups" in summary
+        assert "Accuracy by likelihood" in summary.partition("gain from close-ups")[2]
+
+
+def test_a_run_is_never_continued_with_other_close_ups_or_scoring(tmp_path, monkeypatch):
+    data = write_data(tmp_path)
+    first = QAModels(Biased())
+    scores_of(data, first, [Uniform()])
+    for change in {"close_ups": False}, {"close_ups": "both"}, {"likelihood": True}:
+        with pytest.raises(ValueError, match=f"other {next(iter(change))} settings"):
+            scores_of(data, replace(first, **change), [Uniform()])
+    monkeypatch.setattr("framesift.close_ups.REVISION", 0)
+    with pytest.raises(ValueError, match="other close_ups settings"):
+        scores_of(data, first, [Uniform()])
+
+
+def test_a_run_from_before_close_ups_has_the_settings_of_one_without_them():
+    stored = Run.open(STORED / "run-1-answers").plan
+    qa = QAModels(Scripted(witness), Scripted(judge), close_ups=False)
+    assert qa.settings.items() <= stored.items()
+    assert not replace(qa, close_ups=True).settings.items() <= stored.items()
+
+
+def test_likelihood_is_refused_for_a_model_that_cannot_give_it():
+    with pytest.raises(ValueError, match="needs a local model"):
+        QAModels(Scripted(witness), likelihood=True)

@@ -1,15 +1,17 @@
 """What reaches each family's network, and that the quick routes equal the plain one."""
 
+from dataclasses import replace
+
 import pytest
 import torch
 from transformers import AutoModelForImageTextToText
 
-from framesift.prompt import build_messages
+from framesift.prompt import MAX_PIXELS, build_messages
 from framesift.vlm import Request
 from framesift.vlm.catalog import SMALL_MODEL
 from framesift.vlm.checkpoint import load_checkpoint
 from framesift.vlm.local import LocalModel
-from framesift.vlm.vision import encode_frames, join_features
+from framesift.vlm.vision import encode_frames, image_options, join_features
 from harness.footage import noise
 from harness.tiny_models import FAMILIES, QWEN_FAMILIES
 from tests.support.asking import answers_to, record_jobs, request_for
@@ -155,3 +157,20 @@ def test_real_smolvlm_gets_the_same_embeddings_as_by_the_plain_route():
 def test_a_request_may_be_text_alone(model):
     requests = Request([], [], "Why?"), Request([], [], "Why is that so?")
     assert all(answer.finished for answer in answers_to(model, *requests, max_new_tokens=2))
+
+
+@every_family
+def test_likelihoods_on_a_shared_prompt_equal_the_plain_route(model, network, processor, family):
+    frames = request_for(1, 2)
+    requests = [replace(frames, question=f"Which? {options}") for options in ("x, y", "y, xx")]
+    replies = ["So: A", "So: B"]
+    found = model.log_likelihoods(requests, replies)
+
+    letters = [processor.tokenizer.encode(reply, add_special_tokens=False)[-1] for reply in replies]
+    for request, likelihoods in zip(requests, found, strict=True):
+        text = model.prompt_text(request) + "So: "
+        options = image_options(network.config.model_type, processor.image_processor, MAX_PIXELS)
+        inputs = processor(text=[text], images=[request.images], return_tensors="pt", **options)
+        with torch.inference_mode():
+            expected = network(**inputs).logits[0, -1].log_softmax(dim=0)[letters]
+        assert likelihoods == pytest.approx(expected.tolist(), abs=1e-4)

@@ -339,3 +339,33 @@ def test_a_bad_setting_is_named_but_not_quoted(monkeypatch, name, value):
 def test_a_request_may_be_text_alone(server):
     (answer,) = answers_to(load_model("served"), request_for())
     assert answer.text.startswith("0 frames") and len(server.bodies) == 1
+
+
+def test_an_answer_that_loops_is_hung_up_on_and_says_so(server, capsys):
+    def loop(handler):
+        handler.begin()
+        for _ in range(50):
+            handler.say("a rocket launch, ")
+        handler.say(None, "length")
+
+    server.usually = loop
+    [answer] = answers_to(load_model("served"), request_for(1, 2))
+    assert answer.looped and answer.finished and answer.text.count("rocket") == 5
+    assert main(["ask", CLIP, "What?", "-k", "2"]) == 0
+    assert "stopped, as it kept repeating itself" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("command", [["ask", CLIP, "Why?"], ["caption", CLIP, "--prompt", "Why?"]])
+def test_the_commands_take_json_a_pixel_cap_and_no_close_ups(command, server, capsys, monkeypatch):
+    monkeypatch.setenv("FRAMESIFT_MAX_PIXELS", "99999")
+    picks = framesift.select(CLIP, k=4)
+    for flags, close_ups in ([], True), (["--no-close-ups"], False):
+        server.bodies.clear()
+        assert main([*command, "-k", "4", "--json", "--max-pixels", "5000", *flags]) == 0
+        record = json.loads(capsys.readouterr().out)
+        assert (record["answer"], record["looped"]) == ("4 frames: Why?", False)
+        assert record["selection"] == picks.to_dict() and bool(record["close_ups"]) == close_ups
+        expected = picks.to_messages("Why?", style="openai", max_pixels=5000, close_ups=close_ups)
+        assert server.bodies[0]["messages"] == expected
+    assert main([*command, "--max-pixels", "0"]) == 1
+    assert "--max-pixels must be at least 4096" in capsys.readouterr().err

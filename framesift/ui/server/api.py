@@ -8,6 +8,7 @@ from typing import Any
 
 import gradio as gr
 
+from ...close_ups import plan_close_ups
 from ...errors import InputError
 from ...selection import DEFAULT_K, Budget, Selection
 from ...selectors import SAMPLERS, Sampler
@@ -38,6 +39,7 @@ def add_endpoints(sessions: SessionStore) -> None:
     sampler = gr.Dropdown(list(SAMPLERS), value="sift", label="sampler", visible=False)
     k = gr.Number(None, precision=0, label="k", visible=False)
     max_k = gr.Number(None, precision=0, label="max_k", visible=False)
+    close_ups = gr.Checkbox(True, label="close_ups", visible=False)
     gr.Button(visible=False).click(
         endpoints.select,
         inputs=[video, sampler, k, query, max_k],
@@ -47,7 +49,7 @@ def add_endpoints(sessions: SessionStore) -> None:
     )
     gr.Button(visible=False).click(
         endpoints.ask,
-        inputs=[video, question, sampler, k, model, max_k],
+        inputs=[video, question, sampler, k, model, max_k, close_ups],
         outputs=gr.JSON(label="answer", visible=False),
         api_description="Pick k frames, or at most max_k, and ask the model about them.",
         concurrency_limit=CALLS_AT_ONCE,
@@ -86,10 +88,13 @@ class _Endpoints:
         k: int | None = None,
         model: str = "",
         max_k: int | None = None,
+        close_ups: bool = True,
     ) -> AsyncIterator[Json]:
         def work() -> Json:
             budget = self._budget(k, max_k)
-            return self._ask(video, _sampler_named(sampler), budget, question or "", model)
+            return self._ask(
+                video, _sampler_named(sampler), budget, question or "", model, close_ups
+            )
 
         async with aclosing(_run_while_caller_stays(work)) as replies:
             async for reply in replies:
@@ -104,7 +109,13 @@ class _Endpoints:
             return picks.to_dict()
 
     def _ask(
-        self, video: str, sampler: Sampler, budget: Budget, question: str, model_name: str
+        self,
+        video: str,
+        sampler: Sampler,
+        budget: Budget,
+        question: str,
+        model_name: str,
+        close_ups: bool,
     ) -> Json:
         question = question.strip()
         if not question:
@@ -115,17 +126,21 @@ class _Endpoints:
         start = time.perf_counter()
         with self._picking(video, sampler.asked(question), budget) as (clip, picks):
             model = self._runtime.model(model_name)
-            *_, last = stream_answers(clip, [picks], question, self._runtime, model)
+            *_, last = stream_answers(
+                clip, [picks], question, self._runtime, model, close_ups=close_ups
+            )
         [answer] = last.answers
         return {
             "answer": answer.text.strip(),
             "truncated": answer.truncated,
+            "looped": answer.looped,
             "model": model.name,
             "device": model.device,
             "warning": self._runtime.gpu_warning,
             "seconds": time.perf_counter() - start,
             "indices": picks.indices,
             "times": picks.times,
+            "close_ups": sorted(plan_close_ups(picks.picks)) if close_ups else [],
         }
 
     def _budget(self, k: int | None, max_k: int | None) -> Budget:

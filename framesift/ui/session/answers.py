@@ -1,12 +1,15 @@
 """One question, answered from each row's frames."""
 
 import time
-from collections.abc import Generator, Sequence
-from contextlib import closing
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
+from ...close_ups import plan_close_ups, read_frames
 from ...errors import InputError, ModelError
 from ...progress import report
+from ...prompt import label_frames
 from ...selection import Selection
 from ...vlm import Answer, Model, Request
 from ..resources import costs
@@ -28,13 +31,20 @@ class Asking:
         rows: Whose frames to ask about.
         runtime: Where the model runs.
         model_name: One of the runtime's models, or None for its first.
+        close_ups: Whether the model gets the close-ups of the rows' events.
 
     Raises:
         InputError: The question is blank.
     """
 
     def __init__(
-        self, question: str, rows: Sequence[Row], runtime: Runtime, model_name: str | None
+        self,
+        question: str,
+        rows: Sequence[Row],
+        runtime: Runtime,
+        model_name: str | None,
+        *,
+        close_ups: bool,
     ) -> None:
         if not question.strip():
             raise InputError("Type a question first.")
@@ -43,7 +53,20 @@ class Asking:
         self.answers: dict[Row, Answer] = {}
         self.prompts: dict[Row, str] = {}
         self._runtime = runtime
+        self._model_name = model_name
+        self._close_ups = close_ups
         self.job = BackgroundJob(lambda: self._answer_all(runtime.model(model_name)))
+
+    def save_pictures(self, row: Row, folder: Path) -> list[tuple[str, Path]]:
+        """Inside a job, write the pictures that a row sent. Return each after its label."""
+        assert row.selection
+        model = self._runtime.model(self._model_name)
+        with _requests(row.clip, [row.selection], self.question, model, self._close_ups) as [sent]:
+            paths = [folder / f"{number}.png" for number in range(len(sent.images))]
+            row.clip.pool.reserve_disk(sum(3 * each.width * each.height for each in sent.images))
+            for image, path in zip(sent.images, paths, strict=True):
+                image.save(path, compress_level=1)
+        return list(zip(label_frames(sent.times, sent.notes), paths, strict=True))
 
     def _answer_all(self, model: Model) -> None:
         while True:
@@ -61,7 +84,9 @@ class Asking:
 
     def _answer_batch(self, rows: Sequence[Row], model: Model) -> None:
         selections = [row.selection for row in rows if row.selection]
-        stream = stream_answers(rows[0].clip, selections, self.question, self._runtime, model)
+        stream = stream_answers(
+            rows[0].clip, selections, self.question, self._runtime, model, close_ups=self._close_ups
+        )
         try:
             with closing(stream):
                 for batch in stream:
@@ -82,7 +107,13 @@ class AnswerBatch:
 
 
 def stream_answers(
-    clip: Clip, selections: Sequence[Selection], question: str, runtime: Runtime, model: Model
+    clip: Clip,
+    selections: Sequence[Selection],
+    question: str,
+    runtime: Runtime,
+    model: Model,
+    *,
+    close_ups: bool,
 ) -> Generator[AnswerBatch]:
     """Inside a job, ask about each of a clip's selections in one batch.
 
@@ -91,13 +122,7 @@ def stream_answers(
         OverCapacityError: The server has too little memory left for the frames.
     """
     indices = [index for selection in selections for index in selection.indices]
-    image_bytes = len(set(indices)) * model.max_pixels * costs.IMAGE_BYTES_PER_PIXEL
-    with clip.pool.reserving_memory(image_bytes):
-        images = dict(clip.video.iter_images(indices, max_pixels=model.max_pixels))
-        requests = [
-            Request([images[index] for index in selection.indices], selection.times, question)
-            for selection in selections
-        ]
+    with _requests(clip, selections, question, model, close_ups) as requests:
         prompts = [model.prompt_text(request) for request in requests]
         announce(READING)
         start = reading_ended = time.perf_counter()
@@ -115,6 +140,20 @@ def stream_answers(
     rates.reading.record(len(set(indices) - seen), reading_ended - start)
     rates.answering.record(len(indices), time.perf_counter() - reading_ended)
     seen.update(indices)
+
+
+@contextmanager
+def _requests(
+    clip: Clip, selections: Sequence[Selection], question: str, model: Model, close_ups: bool
+) -> Iterator[list[Request]]:
+    """Give a request for each selection, and hold the memory that their pictures take."""
+    picks = [selection.picks for selection in selections]
+    pictures = len({pick.index for row in picks for pick in row})
+    if close_ups:
+        pictures += sum(len(plan_close_ups(row)) for row in picks)
+    with clip.pool.reserving_memory(pictures * model.max_pixels * costs.IMAGE_BYTES_PER_PIXEL):
+        rows = read_frames(clip.video, picks, model.max_pixels, close_ups=close_ups)
+        yield [Request(row.images, row.times, question, row.notes) for row in rows]
 
 
 def seconds_to_answer(rows: Sequence[Row], runtime: Runtime, model_name: str) -> float:

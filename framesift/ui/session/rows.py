@@ -2,9 +2,10 @@
 
 import time
 
+from ...close_ups import plan_close_ups
 from ...evaluation.metrics import distortion
 from ...selection import Budget, Selection
-from ...selectors import Sampler
+from ...selectors import Event, Sampler
 from ..resources.billing import billing
 from ..resources.jobs import BackgroundJob, announce
 from ..runtime import Runtime
@@ -49,6 +50,11 @@ class Row:
     @property
     def flashes_caught(self) -> int:
         return self.clip.flashes_caught_by(self.selection.indices) if self.selection else 0
+
+    @property
+    def close_ups(self) -> dict[int, Event]:
+        """The events that a model is pointed to, by frame, unless close-ups are off."""
+        return plan_close_ups(self.selection.picks) if self.selection else {}
 
     def distortion(self, backbone: str) -> float:
         """Return its picks' distortion, in a backbone whose features are at hand."""

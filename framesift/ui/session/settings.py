@@ -40,6 +40,7 @@ class PageSettings:
     budget: Budget = field(default_factory=lambda: Budget(FIRST_K))
     question: str = FIRST_QUESTION
     model: str | None = None  # the runtime's first
+    close_ups: bool = True
     rows: tuple[RowSpec, ...] = field(default_factory=lambda: tuple(map(RowSpec, FIRST_SAMPLERS)))
 
     def __post_init__(self) -> None:

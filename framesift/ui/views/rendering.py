@@ -7,6 +7,7 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ...backbones import BACKBONES
+from ...close_ups import enlarged_box
 from ...selectors import SAMPLERS
 from ...synflash import PATTERNS
 from ...vlm.catalog import SMALL_MODEL
@@ -64,6 +65,7 @@ _templates.filters.update(
     duration=duration,
     rough_duration=rough_duration,
     clock=charts.clock,
+    enlarged_box=enlarged_box,
 )
 _templates.globals.update(
     BACKBONES=BACKBONES,

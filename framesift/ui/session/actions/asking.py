@@ -24,13 +24,22 @@ def set_model(session: Session, form: Form) -> None:
 
 
 @action
+def set_close_ups(session: Session, form: Form) -> None:
+    session.forget_answers()
+    session.change_settings(close_ups=bool(form.text("close_ups")))
+
+
+@action
 def ask(session: Session, form: Form) -> None:
     """Ask the typed question, or with a `style` ask for a description."""
     session.require_clip()
     set_question(session, form)
     stop_asking(session, form)
-    question = CAPTION_PROMPTS.get(form.text("style"), session.settings.question)
-    session.asking = Asking(question, session.rows, session.runtime, session.settings.model)
+    settings = session.settings
+    question = CAPTION_PROMPTS.get(form.text("style"), settings.question)
+    session.asking = Asking(
+        question, session.rows, session.runtime, settings.model, close_ups=settings.close_ups
+    )
 
 
 @action

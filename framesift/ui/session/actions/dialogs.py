@@ -1,6 +1,7 @@
 """The dialogs that show or save what the rows have made."""
 
 import math
+from functools import partial
 from pathlib import Path
 
 from ....errors import InputError
@@ -45,8 +46,10 @@ def show_code(session: Session, form: Form) -> None:
 @action
 def show_prompt(session: Session, form: Form) -> None:
     row = session.require_row(form.text("row"))
-    if session.asking and row in session.asking.prompts:
-        session.open_dialog("prompt", row=row, prompt=session.asking.prompts[row])
+    asking = session.asking
+    if asking and row in asking.prompts:
+        work = partial(asking.save_pictures, row)
+        session.open_dialog("prompt", work, row=row, prompt=asking.prompts[row])
 
 
 @action

@@ -21,7 +21,7 @@ from framesift.synflash import KINDS, Library
 from framesift.synflash.hiding import composite
 from framesift.synflash.scenes import FPS, LONGEST_SCENE_FRAMES, Scene
 from framesift.synflash.script import Script
-from framesift.video import Sketch, Timeline, VideoFile
+from framesift.video import Downscaled, Timeline, VideoFile
 
 SIZE = (256, 192)
 VIDEOS = {"paper": 60, "harder": 40, "extra": 20}
@@ -53,7 +53,7 @@ def examples(library, name, number):
 
     edges, finder = np.arange(len(pictures) + 1) * step / FPS, TransientFinder()
     painted = composite(pictures, [*script.inserts, *script.blanks], str(number))
-    finder.add(make_thumbnails([Sketch.of(picture) for picture in painted]), edges[:-1])
+    finder.add(make_thumbnails([Downscaled.of(picture) for picture in painted]), edges[:-1])
     finder.finish(Timeline(edges[:-1], edges[-1]))
     for found in (found for found in finder.examined if not found.is_blank):
         touched = [t for t in truths if found.first <= t.stop and found.last >= t.start - 1]

@@ -17,13 +17,13 @@ from numpy.typing import NDArray
 from ..backbones import hsv_histograms
 from ..cores import usable_cores
 from ..progress import report
-from ..video import Frame, Indices, Pixels, Seconds, Size, Sketch, Source, Timeline
+from ..video import Downscaled, Frame, Indices, Pixels, Seconds, Size, Source, Timeline
 from .contrast import contrast_maps
 from .events.evidence import Transient
 from .events.jumps import Jump
 from .events.transients import TransientFinder
 from .samples import are_sampled
-from .thumbnails import are_blank, colours, halve, make_thumbnails, sketch_size
+from .thumbnails import are_blank, colours, downscaled_size, halve, make_thumbnails
 
 CORES_PER_SEARCHER = 2  # decoding takes most of them
 
@@ -70,7 +70,7 @@ class Scanner:
         def report_progress() -> None:
             report("Scanning", self._done, source.header.frames)
 
-        measure = partial(_measure, size=sketch_size(source.header.size))
+        measure = partial(_measure, size=downscaled_size(source.header.size))
         batches = source.map_batches(measure, start=self._done, while_waiting=report_progress)
         searchers = max(1, usable_cores() // CORES_PER_SEARCHER)
         with ThreadPoolExecutor(searchers, "framesift-search") as pool, closing(batches):
@@ -110,11 +110,11 @@ def _measure(frames: Iterator[Frame], size: Size) -> tuple[Pixels, _Measures]:
     """Return a batch's thumbnails, and what is kept of it."""
     seconds = []
 
-    def sketch(frame: Frame) -> Sketch:
+    def downscale(frame: Frame) -> Downscaled:
         seconds.append(frame.pts_seconds)
-        return frame.sketch(size)
+        return frame.downscale(size)
 
-    thumbnails = make_thumbnails(map(sketch, frames))
+    thumbnails = make_thumbnails(map(downscale, frames))
     rgb = colours(thumbnails)
     clock = np.array(seconds)
     is_mapped = are_sampled(clock)

@@ -12,36 +12,36 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..batches import lazy_batches
-from ..video import Pixels, Size, Sketch
+from ..video import Downscaled, Pixels, Size
 
 Floats = NDArray[np.float32]
 Stack = TypeVar("Stack", bound=NDArray[Any])
 
-SKETCHES_AT_ONCE = 8  # these stay in the processor's cache
+FRAMES_AT_ONCE = 8  # these stay in the processor's cache
 DETAIL_GAIN = 4  # brings detail to about the range of a colour
 CORNER_CONTRAST = 6  # of 255; compression noise stays below it
 BLANK_CORNER_SHARE = 0.002  # fewer than one square has
 
 
-def sketch_size(size: Size) -> Size:
-    """Return the size at which to sketch a frame: one that still shows a line of text."""
+def downscaled_size(size: Size) -> Size:
+    """Return the size to scale a frame down to first: one that still shows a line of text."""
     return (256, 192) if size[0] >= size[1] else (192, 256)
 
 
-def make_thumbnails(sketches: Iterable[Sketch]) -> Pixels:
-    """Stack the sketches' colours, with the detail that their brightness shows."""
-    groups = lazy_batches(sketches, SKETCHES_AT_ONCE)
+def make_thumbnails(frames: Iterable[Downscaled]) -> Pixels:
+    """Stack the frames' colours, with the detail that their brightness shows."""
+    groups = lazy_batches(frames, FRAMES_AT_ONCE)
     return np.concatenate([_thumbnails_of(list(group)) for group in groups])
 
 
-def _thumbnails_of(sketches: list[Sketch]) -> Pixels:
-    grey = np.concatenate([sketch.grey for sketch in sketches])
+def _thumbnails_of(frames: list[Downscaled]) -> Pixels:
+    grey = np.concatenate([frame.grey for frame in frames])
     beside = cv2.addWeighted(grey[:, :-2], 0.5, grey[:, 2:], 0.5, 0)
     detail = cv2.convertScaleAbs(cv2.absdiff(grey[:, 1:-1], beside), alpha=DETAIL_GAIN)
     detail = cv2.copyMakeBorder(detail, 0, 0, 1, 1, cv2.BORDER_CONSTANT)
-    rgb = np.concatenate([sketch.rgb for sketch in sketches])
+    rgb = np.concatenate([frame.rgb for frame in frames])
     merged = cv2.merge([rgb, halve(detail[None], times=2)[0]])
-    return cast("Pixels", merged.reshape(len(sketches), -1, *merged.shape[1:]))
+    return cast("Pixels", merged.reshape(len(frames), -1, *merged.shape[1:]))
 
 
 def tall(stack: Stack) -> Stack:

@@ -17,10 +17,10 @@ from ..video import (
     NO_LIMITS,
     FramesInMemory,
     Indices,
-    Limits,
     Source,
     Timeline,
     VideoFile,
+    VideoLimits,
     fit_area,
 )
 from .features import FeatureStore
@@ -56,7 +56,7 @@ class Video:
         *,
         times: ArrayLike | None = None,
         embedder: Embedder | None = None,
-        limits: Limits = NO_LIMITS,
+        limits: VideoLimits = NO_LIMITS,
     ) -> None:
         self.source: Source
         if isinstance(source, str | os.PathLike) and times is None:

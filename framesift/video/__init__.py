@@ -1,11 +1,11 @@
-"""Frames, true times and sketches in; H.264 out. The only code that knows PyAV."""
+"""Frames and true times in; H.264 out. The only code that knows PyAV."""
 
+from .downscaling import Downscaled
 from .file import VideoFile
 from .folders import VIDEO_SUFFIXES, find_videos, why_no_videos
-from .limits import NO_LIMITS, Limits
+from .limits import NO_LIMITS, VideoLimits
 from .memory import FramesInMemory
 from .pixels import Pixels, Size, fit_area
-from .sketch import Sketch
 from .source import Frame, Header, Source
 from .timeline import Indices, Seconds, Timeline, median_interval
 from .writer import write_h264
@@ -13,18 +13,18 @@ from .writer import write_h264
 __all__ = [
     "NO_LIMITS",
     "VIDEO_SUFFIXES",
+    "Downscaled",
     "Frame",
     "FramesInMemory",
     "Header",
     "Indices",
-    "Limits",
     "Pixels",
     "Seconds",
     "Size",
-    "Sketch",
     "Source",
     "Timeline",
     "VideoFile",
+    "VideoLimits",
     "find_videos",
     "fit_area",
     "median_interval",

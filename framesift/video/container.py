@@ -13,7 +13,7 @@ from av.video.stream import VideoStream
 from ..errors import VideoError
 from .decoder import Decoder, Packet, decoder_options
 from .folders import PICTURE_SUFFIXES, WHAT_IT_TAKES
-from .limits import Limits
+from .limits import VideoLimits
 from .timeline import DEFAULT_INTERVAL_SECONDS
 
 # Formats that hold their own pictures. Playlists (concat, hls, dash) name other files or
@@ -34,7 +34,7 @@ IS_A_PICTURE = f"it is a picture, not a video; {WHAT_IT_TAKES}"
 
 @contextmanager
 def open_video(
-    path: Path, name: str, limits: Limits, *, may_decode: bool = True
+    path: Path, name: str, limits: VideoLimits, *, may_decode: bool = True
 ) -> Iterator[tuple[InputContainer, Decoder]]:
     """Open a file, with a decoder for its main video stream.
 
@@ -101,7 +101,9 @@ def nominal_interval(stream: VideoStream) -> float:
     return float(1 / stream.guessed_rate) if stream.guessed_rate else DEFAULT_INTERVAL_SECONDS
 
 
-def _open_container(path: Path, name: str, limits: Limits, *, may_decode: bool) -> InputContainer:
+def _open_container(
+    path: Path, name: str, limits: VideoLimits, *, may_decode: bool
+) -> InputContainer:
     allowed = {"format_whitelist": f"{VIDEO_FORMATS},{SOUND_FORMATS}"}
     if not may_decode:
         allowed["codec_whitelist"] = "none"

@@ -8,7 +8,7 @@ from av.video.codeccontext import VideoCodecContext
 from av.video.stream import VideoStream
 
 from ..cores import usable_cores
-from .limits import Limits
+from .limits import VideoLimits
 
 Packet: TypeAlias = "av.Packet[Any]"
 
@@ -20,7 +20,7 @@ ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}
 ALPHA_ID_BYTES = 8  # these come before that bitstream
 
 
-def decoder_options(limits: Limits) -> dict[str, str]:
+def decoder_options(limits: VideoLimits) -> dict[str, str]:
     """Cap FFmpeg's frames, leaving room for the padding that it counts as picture."""
     if limits.max_pixels is None:
         return {}
@@ -30,7 +30,7 @@ def decoder_options(limits: Limits) -> dict[str, str]:
 class Decoder:
     """Decodes one stream of the file called `name`."""
 
-    def __init__(self, stream: VideoStream, name: str, limits: Limits) -> None:
+    def __init__(self, stream: VideoStream, name: str, limits: VideoLimits) -> None:
         self.stream = stream
         self.context = stream.codec_context
         self._name = name

@@ -12,7 +12,7 @@ from .container import format_name, open_video, stated_seconds
 from .decoder import Decoder
 from .decoding import DecodeLog, decode_all
 from .index import FrameIndex
-from .limits import NO_LIMITS, Limits
+from .limits import NO_LIMITS, VideoLimits
 from .packet_index import index_packets, one_frame_a_packet
 from .picture import DecodedFrame, Renderer
 from .reader import GET_IT_AGAIN, NO_FRAMES, TRUNCATED, PieceFinder, SeekError
@@ -28,7 +28,7 @@ FEWEST_INDEXED_FRAMES = 128  # fewer are as soon decoded
 class FFmpegReader:
     """A `Reader` that uses PyAV."""
 
-    def __init__(self, path: Path, name: str, limits: Limits) -> None:
+    def __init__(self, path: Path, name: str, limits: VideoLimits) -> None:
         self._path = path
         self._name = name
         self._limits = limits

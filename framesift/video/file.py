@@ -13,7 +13,7 @@ from ..fingerprint import fingerprint
 from ..progress import report
 from .ffmpeg import FFmpegReader
 from .index import FrameIndex
-from .limits import NO_LIMITS, Limits
+from .limits import NO_LIMITS, VideoLimits
 from .pieces import Pieces
 from .reader import Reader, SeekError
 from .source import BATCH_FRAMES, Frame, Header, Result
@@ -37,7 +37,7 @@ class VideoFile:
         limits: The most that it may hold.
     """
 
-    def __init__(self, path: str | os.PathLike[str], *, limits: Limits = NO_LIMITS) -> None:
+    def __init__(self, path: str | os.PathLike[str], *, limits: VideoLimits = NO_LIMITS) -> None:
         self.path = Path(path).absolute()
         self.name = self.path.name
         self.limits = limits

@@ -7,7 +7,7 @@ from .pixels import Size
 
 
 @dataclass(frozen=True)
-class Limits:
+class VideoLimits:
     """The most that a video may hold. None is no limit.
 
     Attributes:
@@ -36,4 +36,4 @@ class Limits:
         return VideoError(f"{name}: its frames are larger than the limit of {limit}")
 
 
-NO_LIMITS = Limits()
+NO_LIMITS = VideoLimits()

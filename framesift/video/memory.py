@@ -11,8 +11,8 @@ from PIL import Image
 
 from ..batches import map_ahead
 from ..errors import InputError
+from .downscaling import Downscaled, shrink
 from .pixels import Pixels, Size, size_of
-from .sketch import Sketch, shrink
 from .source import BATCH_FRAMES, Frame, Header, Result
 from .timeline import Timeline, median_interval
 from .transparency import on_backdrop
@@ -31,8 +31,8 @@ class _ArrayFrame:
         resized = cv2.resize(self.array, size or self.size, interpolation=cv2.INTER_AREA)
         return np.asarray(resized, np.uint8)
 
-    def sketch(self, size: Size) -> Sketch:
-        return Sketch.of(shrink(self.array, size))
+    def downscale(self, size: Size) -> Downscaled:
+        return Downscaled.of(shrink(self.array, size))
 
 
 class FramesInMemory:

@@ -13,10 +13,10 @@ from PIL import Image
 
 from ..errors import VideoError
 from .crop import NO_CROP, Crop, Cropper
+from .downscaling import Downscaled, colour_size, shrink
 from .geometry import UPRIGHT, Geometry, Orientation
 from .hdr import HDR_TRANSFERS, tone_map
 from .pixels import Pixels, Size
-from .sketch import Sketch, colour_size, shrink
 from .transparency import may_be_transparent, on_backdrop
 
 LAYOUTS = (420, 422, 444)
@@ -68,7 +68,7 @@ class Renderer:
         signal = self._scale(opaque, orientation.turn_size(size), "rgb48le")
         return orientation.turn(tone_map(signal, frame.color_trc, frame.color_primaries))
 
-    def sketch(self, frame: av.VideoFrame, orientation: Orientation, size: Size) -> Sketch:
+    def downscale(self, frame: av.VideoFrame, orientation: Orientation, size: Size) -> Downscaled:
         """Shrink the planes with OpenCV, which is quicker than FFmpeg, and convert what is left.
 
         HDR is not tone-mapped: change shows as well without.
@@ -76,7 +76,7 @@ class Renderer:
         pixel_format = frame.format.name
         bits = PLANAR_BITS.get(pixel_format)
         if bits is None:
-            return Sketch.of(self._rgb(self._opaque(frame), orientation, size))
+            return Downscaled.of(self._rgb(self._opaque(frame), orientation, size))
         stored_size = orientation.turn_size(size)
         small_size = colour_size(stored_size)
         luma_plane, *chroma_planes = frame.planes
@@ -88,7 +88,7 @@ class Renderer:
         small.color_range = frame.color_range
         for plane, source in zip(small.planes, (luma, *chroma), strict=True):
             _plane_pixels(plane)[:] = shrink(source, small_size)
-        return Sketch(orientation.turn(luma), self._rgb(small, orientation, colour_size(size)))
+        return Downscaled(orientation.turn(luma), self._rgb(small, orientation, colour_size(size)))
 
     def _opaque(self, frame: av.VideoFrame) -> av.VideoFrame:
         """Add the backdrop at full size. Shrinking first would mix in the hidden colours."""
@@ -149,8 +149,8 @@ class DecodedFrame:
     def pixels(self, size: Size | None = None) -> Pixels:
         return self.renderer.pixels(self.raw, self.geometry.orientation, size or self.size)
 
-    def sketch(self, size: Size) -> Sketch:
-        return self.renderer.sketch(self.raw, self.geometry.orientation, size)
+    def downscale(self, size: Size) -> Downscaled:
+        return self.renderer.downscale(self.raw, self.geometry.orientation, size)
 
 
 def _assumed_matrix(frame: av.VideoFrame) -> int:

@@ -19,7 +19,7 @@ from .container import (
     video_streams,
 )
 from .decoder import Decoder
-from .limits import Limits
+from .limits import VideoLimits
 from .timeline import display_times
 
 PROBED_FRAMES = 20  # the most that FFmpeg decodes of a stream while it opens a file
@@ -30,7 +30,7 @@ FULL_SIZE_STREAMS = 4  # a panorama has two, and a broadcast has several smaller
 FORMATS_WITH_A_STREAM_LIST = {"mov", "matroska", "avi"}
 
 
-def screen(path: Path, name: str, limits: Limits) -> None:
+def screen(path: Path, name: str, limits: VideoLimits) -> None:
     """Check what a file claims, then what its packets hold, as the claim may be absent or false.
 
     Raises:
@@ -46,7 +46,7 @@ def screen(path: Path, name: str, limits: Limits) -> None:
             _check_packets(container, decoder.stream, name, limits)
 
 
-def _check_first_frames(container: InputContainer, name: str, limits: Limits) -> None:
+def _check_first_frames(container: InputContainer, name: str, limits: VideoLimits) -> None:
     """Try the frames that an ordinary opening decodes. It caps only streams listed in a header."""
     streams = [stream for stream in video_streams(container) if stream.codec_context]
     decoders = {stream.index: Decoder(stream, name, limits) for stream in streams}
@@ -71,13 +71,13 @@ def _check_first_frames(container: InputContainer, name: str, limits: Limits) ->
             break
 
 
-def _check_total_area(streams: list[VideoStream], name: str, limits: Limits) -> None:
+def _check_total_area(streams: list[VideoStream], name: str, limits: VideoLimits) -> None:
     area = sum(stream.codec_context.width * stream.codec_context.height for stream in streams)
     limits.check(name, size=(area // FULL_SIZE_STREAMS, 1))
 
 
 def _check_packets(
-    container: InputContainer, stream: VideoStream, name: str, limits: Limits
+    container: InputContainer, stream: VideoStream, name: str, limits: VideoLimits
 ) -> None:
     """Count and time the stream's packets, without decoding them."""
     clock: list[float] = []

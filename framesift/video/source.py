@@ -4,8 +4,8 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
+from .downscaling import Downscaled
 from .pixels import Pixels, Size
-from .sketch import Sketch
 from .timeline import Timeline
 
 Result = TypeVar("Result")
@@ -47,7 +47,7 @@ class Frame(Protocol):
     def pixels(self, size: Size | None = None) -> Pixels:
         """Return the whole picture, upright, stretched to `size` if that is given."""
 
-    def sketch(self, size: Size) -> Sketch:
+    def downscale(self, size: Size) -> Downscaled:
         """Return a rough copy of the whole picture, upright, far sooner than `pixels` can."""
 
 

@@ -12,7 +12,7 @@ from PIL.WebPImagePlugin import WebPImageFile
 from ..errors import VideoError
 from .geometry import Geometry
 from .index import FrameIndex
-from .limits import Limits
+from .limits import VideoLimits
 from .picture import Renderer
 from .reader import GET_IT_AGAIN, TRUNCATED, PieceFinder, SeekError
 from .source import Frame, Header
@@ -42,7 +42,7 @@ def is_animated_webp(path: Path) -> bool:
 class WebPReader:
     """A `Reader` for animated WebP."""
 
-    def __init__(self, path: Path, name: str, limits: Limits) -> None:
+    def __init__(self, path: Path, name: str, limits: VideoLimits) -> None:
         self._path = path
         self._name = name
         self._limits = limits
@@ -88,7 +88,7 @@ class WebPReader:
             raise VideoError(f"{self._name}: {TRUNCATED}; {GET_IT_AGAIN}")
         width = int.from_bytes(header[WIDTH], "little") + 1
         height = int.from_bytes(header[HEIGHT], "little") + 1
-        for limits in self._limits, Limits(max_pixels=Image.MAX_IMAGE_PIXELS):
+        for limits in self._limits, VideoLimits(max_pixels=Image.MAX_IMAGE_PIXELS):
             limits.check(self._name, size=(width, height))
 
 

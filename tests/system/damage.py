@@ -24,14 +24,14 @@ import numpy as np
 from tqdm import tqdm
 
 import framesift
-from framesift.video import NO_LIMITS, Limits, VideoFile
+from framesift.video import NO_LIMITS, VideoFile, VideoLimits
 from tests.support.barcode import AWKWARD, PLAYABLE
 from tests.support.transcoding import OTHER_FORMATS, transcode
 
 K = 8
 CAP_CPU_SECONDS, CAP_MEGABYTES = 30, 1024
 HANG_SECONDS = 300  # by the clock, which a busy machine stretches
-LIMITS = {"Without limits": NO_LIMITS, "With limits": Limits(3600, 4096 * 2304, 250_000)}
+LIMITS = {"Without limits": NO_LIMITS, "With limits": VideoLimits(3600, 4096 * 2304, 250_000)}
 READ, READ_WITH_WARNING, REFUSED = GOOD = "Read", "Read, damage reported", "VideoError"
 
 

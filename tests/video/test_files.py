@@ -13,7 +13,7 @@ import pytest
 from PIL import Image
 
 from framesift import Video, VideoError, select
-from framesift.video import FramesInMemory, Limits, VideoFile, find_videos, why_no_videos
+from framesift.video import FramesInMemory, VideoFile, VideoLimits, find_videos, why_no_videos
 from framesift.video.timeline import display_times
 from tests.support.barcode import AWKWARD, FAULTS, read_number
 from tests.support.transcoding import remux, transcode
@@ -111,7 +111,7 @@ def test_a_short_overlap_between_joined_broadcasts_is_no_shuffle(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["raw.mjpeg", "ipcam_multipart.mjpg"])
-@pytest.mark.parametrize("limits", [Limits(), Limits(2, 160 * 120, 40)])
+@pytest.mark.parametrize("limits", [VideoLimits(), VideoLimits(2, 160 * 120, 40)])
 def test_motion_jpeg_from_a_camera(name, limits):
     source = VideoFile(FAULTS / name, limits=limits)
     everything = [frame.pixels() for frame in source.frames()]
@@ -144,7 +144,8 @@ def test_each_frame_of_a_webp_lasts_as_long_as_in_a_browser(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "limits", [Limits(max_seconds=1.9), Limits(max_frames=19), Limits(max_pixels=160 * 119)]
+    "limits",
+    [VideoLimits(max_seconds=1.9), VideoLimits(max_frames=19), VideoLimits(max_pixels=160 * 119)],
 )
 def test_a_webp_is_held_to_the_limits(limits):
     with pytest.raises(VideoError, match="the limit of"):
@@ -164,7 +165,7 @@ def test_a_damaged_webp_gives_frames_or_a_video_error(tmp_path):
         data[random.integers(random.choice([80, len(data)]))] ^= 0x55
         path.write_bytes(data)
         try:
-            outcomes.add(len(VideoFile(path, limits=Limits(max_pixels=10**5)).timeline) > 0)
+            outcomes.add(len(VideoFile(path, limits=VideoLimits(max_pixels=10**5)).timeline) > 0)
         except VideoError:
             outcomes.add(False)
     assert outcomes == {True, False}
@@ -260,7 +261,7 @@ def test_a_copy_in_another_process_gives_the_same_frames_and_notices_a_change(cl
 
 @pytest.mark.parametrize("name", ["animated.webp", "crop_clap.mov", "turn_midway.ts"])
 def test_a_pickled_file_keeps_what_it_has_read(name):
-    source = VideoFile(FAULTS / name, limits=Limits(max_seconds=60))
+    source = VideoFile(FAULTS / name, limits=VideoLimits(max_seconds=60))
     last = len(source.timeline) - 1
     copy = pickle.loads(pickle.dumps(source))
     assert copy.timeline.edges.tolist() == source.timeline.edges.tolist()

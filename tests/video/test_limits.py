@@ -14,7 +14,7 @@ from av.packet import PacketSideData, packet_sidedata_type_from_literal
 
 from framesift import VideoError
 from framesift.progress import reporting_to
-from framesift.video import Limits, VideoFile, decoder
+from framesift.video import VideoFile, VideoLimits, decoder
 from tests.support.barcode import AWKWARD, EXPECTED, PLAYABLE
 
 os.environ["SVT_LOG"] = "0"
@@ -73,7 +73,9 @@ def test_a_video_just_within_its_limits_reads_as_it_does_without(name):
     expected, plain = EXPECTED[name], VideoFile(AWKWARD / name)
     area = max(w * h for w, h in expected.get("sizes", [plain.header.size]))
     frames = max(expected["frames"], plain.header.frames or 0)
-    limited = VideoFile(AWKWARD / name, limits=Limits(plain.timeline.duration + 0.5, area, frames))
+    limited = VideoFile(
+        AWKWARD / name, limits=VideoLimits(plain.timeline.duration + 0.5, area, frames)
+    )
     assert limited.header == plain.header
     assert limited.timeline.edges.tolist() == plain.timeline.edges.tolist()
 
@@ -82,9 +84,9 @@ def test_a_video_just_within_its_limits_reads_as_it_does_without(name):
 @pytest.mark.parametrize(
     ("limits", "words"),
     [
-        (Limits(max_seconds=3), "longer than the limit of 3 seconds"),
-        (Limits(max_frames=89), "more than the limit of 89 frames"),
-        (Limits(max_pixels=320 * 240 - 1), "larger than the limit of 76,799 pixels"),
+        (VideoLimits(max_seconds=3), "longer than the limit of 3 seconds"),
+        (VideoLimits(max_frames=89), "more than the limit of 89 frames"),
+        (VideoLimits(max_pixels=320 * 240 - 1), "larger than the limit of 76,799 pixels"),
     ],
 )
 def test_a_limit_is_named_before_the_video_is_decoded(name, limits, words, decoded):
@@ -102,7 +104,7 @@ def test_a_giant_frame_under_a_small_header_is_never_made(
     frames = [small] * small_frames + [giant] * 20
     path = mux(tmp_path / "video", container, codec, frames, pixel_format)
     with pytest.raises(VideoError, match="larger than the limit of 10,000 pixels"):
-        list(VideoFile(path, limits=Limits(max_pixels=10_000)).frames())
+        list(VideoFile(path, limits=VideoLimits(max_pixels=10_000)).frames())
     assert set(decoded) <= {(64, 64)}
 
 
@@ -110,10 +112,10 @@ def test_pixels_stretched_past_the_limit_are_refused():
     source = VideoFile(AWKWARD / "non_square_pixels.mp4")
     width, height = source.header.size
     with pytest.raises(VideoError, match="larger than the limit"):
-        VideoFile(source.path, limits=Limits(max_pixels=width * height - 1)).header  # noqa: B018
+        VideoFile(source.path, limits=VideoLimits(max_pixels=width * height - 1)).header  # noqa: B018
 
 
-@pytest.mark.parametrize("limits", [Limits(max_frames=500), Limits(max_seconds=20)])
+@pytest.mark.parametrize("limits", [VideoLimits(max_frames=500), VideoLimits(max_seconds=20)])
 def test_endless_tiny_frames_are_refused_without_reading_them_all(limits, tmp_path, decoded):
     (tmp_path / "video").write_bytes(keyframe("libx264", (16, 16)) * 20_000)
     counts = []
@@ -132,7 +134,7 @@ def test_huge_timestamps_under_a_false_length_are_refused(tmp_path, decoded):
     assert VideoFile(path).header.seconds == 0.12
     decoded.clear()
     with pytest.raises(VideoError, match="longer than the limit of 3,600 seconds"):
-        VideoFile(path, limits=Limits(max_seconds=3600)).header  # noqa: B018
+        VideoFile(path, limits=VideoLimits(max_seconds=3600)).header  # noqa: B018
     assert not decoded
 
 
@@ -146,7 +148,7 @@ CONCAT = "ffconcat version 1.0\nfile '{}'\n"
 ID3_TAG = "ID3\3\0\0\0\0\0\x10" + "\0" * 16  # FFmpeg looks past one to tell a file's format
 
 
-@pytest.mark.parametrize("limits", [Limits(), Limits(60, 10**6, 1000)])
+@pytest.mark.parametrize("limits", [VideoLimits(), VideoLimits(60, 10**6, 1000)])
 @pytest.mark.parametrize(
     ("name", "script"),
     [
@@ -217,7 +219,7 @@ def test_a_giant_frame_never_reaches_the_decoder_of_transparency(
             beside.update((1).to_bytes(8, "big") + alpha)
             packet.set_sidedata(beside)
             out.mux(packet)
-    source = VideoFile(tmp_path / "video", limits=Limits(max_pixels=10_000))
+    source = VideoFile(tmp_path / "video", limits=VideoLimits(max_pixels=10_000))
     assert source.header.size == (64, 64)
     used, decode = [], decoder.Decoder._decode
     monkeypatch.setattr(

@@ -10,7 +10,7 @@ from av.video.reformatter import Colorspace
 from PIL import Image
 
 from framesift import Video, VideoError
-from framesift.video import Limits, VideoFile, hdr, write_h264
+from framesift.video import VideoFile, VideoLimits, hdr, write_h264
 from framesift.video.transparency import BACKDROP
 from tests.support.barcode import AWKWARD, FAULTS, read_number
 from tests.support.transcoding import remux
@@ -81,11 +81,11 @@ def test_dolby_vision_is_refused_only_without_an_ordinary_base_layer(container, 
 
 
 @pytest.mark.parametrize("name", ["alpha_words.webm", "alpha_words_prores4444.mov"])
-@pytest.mark.parametrize("limits", [Limits(), Limits(max_pixels=160 * 120)])
+@pytest.mark.parametrize("limits", [VideoLimits(), VideoLimits(max_pixels=160 * 120)])
 def test_black_words_on_a_clear_ground_can_be_read(name, limits):
     source = VideoFile(FAULTS / name, limits=limits)
     frame = list(source.frames())[10]
-    for picture in frame.pixels(), frame.sketch((160, 120)).grey:
+    for picture in frame.pixels(), frame.downscale((160, 120)).grey:
         assert np.median(picture) == BACKDROP[0]
         assert 0.005 < (picture < 30).mean() < 0.1
     assert np.array_equal(next(source.frames_at([10])).pixels(), frame.pixels())
@@ -127,7 +127,7 @@ def test_the_unused_fourth_byte_of_a_screen_recording_is_not_transparency(tmp_pa
 def test_untagged_hd_is_bt709():
     frame = first_frame(FAULTS / "untagged_hd.mp4")
     assert frame.pixels()[360, 640].tolist() == pytest.approx(GREEN, abs=2)
-    assert frame.sketch((256, 192)).rgb[24, 32].tolist() == pytest.approx(GREEN, abs=2)
+    assert frame.downscale((256, 192)).rgb[24, 32].tolist() == pytest.approx(GREEN, abs=2)
 
 
 @pytest.mark.parametrize(
@@ -190,9 +190,9 @@ def test_a_containers_crop_is_applied(container, tmp_path):
     video = Video(path if container == "mov" else remux(path, tmp_path / "copy", container))
     assert video.header.size == (160, 60)
     assert np.abs(np.asarray(video.images([70])[0], int) - expected[70]).mean() < 1
-    sketch = next(video.source.frames()).sketch((160, 60))
+    small = next(video.source.frames()).downscale((160, 60))
     brightness = np.asarray(Image.fromarray(expected[0]).convert("L"))
-    assert np.corrcoef(sketch.grey.ravel(), brightness.ravel())[0, 1] > 0.95
+    assert np.corrcoef(small.grey.ravel(), brightness.ravel())[0, 1] > 0.95
 
 
 @pytest.mark.parametrize(

@@ -224,9 +224,9 @@ def test_a_stopped_scan_goes_on_from_where_it_was(h264, container, tmp_path, mon
         scanner.scan(source)
     assert threading.active_count() == threads
 
-    sketched = count_calls(monkeypatch, picture.Renderer, "sketch")
+    scaled = count_calls(monkeypatch, picture.Renderer, "downscale")
     resumed = scanner.scan(source)
-    assert 0 < len(sketched) < FRAMES - 230
+    assert 0 < len(scaled) < FRAMES - 230
     assert np.array_equal(resumed.miniatures, expected.miniatures)
     assert np.array_equal(resumed.contrast_maps, expected.contrast_maps)
     assert [each.clues for each in resumed.transients] == [t.clues for t in expected.transients]
@@ -242,8 +242,8 @@ def test_a_daemon_process_scans_in_pieces(h264):
         assert pool.apply(picks_of, [h264]) == picks_of(h264)
 
 
-def test_ten_bits_give_the_sketch_that_eight_do():
+def test_ten_bits_scale_down_as_eight_do():
     frame = next(VideoFile(AWKWARD / "bt709.mp4").frames())
     deep = frame.renderer.wrap(frame.raw.reformat(format="yuv420p10le"), frame.geometry, 0.0)
-    for ten, eight in zip(deep.sketch((256, 192)), frame.sketch((256, 192)), strict=True):
+    for ten, eight in zip(deep.downscale((256, 192)), frame.downscale((256, 192)), strict=True):
         assert np.abs(ten.astype(int) - eight).max() <= 3

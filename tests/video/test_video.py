@@ -236,11 +236,11 @@ def test_finding_videos_skips_other_and_hidden_files(tmp_path):
 
 
 @pytest.mark.parametrize("name", [name for name in PLAYABLE if "hlg" not in name])
-def test_a_sketch_shows_the_same_picture(name):
+def test_a_downscaled_frame_shows_the_same_picture(name):
     frame = next(VideoFile(AWKWARD / name).frames())
-    sketch, picture = frame.sketch((256, 192)), frame.pixels((64, 48))
-    assert read_number(Image.fromarray(sketch.grey)) == EXPECTED[name]["numbers"][0]
-    assert read_patch(sketch.rgb) == pytest.approx(read_patch(picture), abs=3)
+    small, picture = frame.downscale((256, 192)), frame.pixels((64, 48))
+    assert read_number(Image.fromarray(small.grey)) == EXPECTED[name]["numbers"][0]
+    assert read_patch(small.rgb) == pytest.approx(read_patch(picture), abs=3)
 
 
 @pytest.mark.parametrize(("container", "pause_at"), [("avi", 50), ("mpegts", 50), ("mp4", 87)])

@@ -50,7 +50,8 @@ class EvidenceWeigher:
     """Weighs the suspects in a run of thumbnails, whose first is frame number `offset`."""
 
     def __init__(self, thumbnails: Pixels, offset: int, rate: float) -> None:
-        self._frames, self._offset = thumbnails, offset
+        self._frames = thumbnails
+        self._offset = offset
         self._moment = max(1, round(rate * MOMENT_SECONDS))
         self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
         self._flow.setFinestScale(1)
@@ -58,8 +59,11 @@ class EvidenceWeigher:
         self._grid = np.dstack([columns, rows])
 
     def weigh(self, suspect: Suspect) -> Transient:
-        first, last = suspect.first, suspect.last
-        before, after = first - 1, last + 1
+        """Return a suspect as a transient, with its clues and the evidence that they add up to."""
+        first = suspect.first
+        last = suspect.last
+        before = first - 1
+        after = last + 1
         tiles = (suspect.tiles / suspect.tiles.max()) ** 3
         where = _summing_to_one(_per_pixel(tiles))
         steady = _summing_to_one(_per_pixel(suspect.steadiness))
@@ -72,7 +76,8 @@ class EvidenceWeigher:
         step = _fullest(np.einsum("tij,ij->t", near + far, where), blank)
         comes_and_goes = far[step] > 1.5 * drift + 4 * NOISE
 
-        arrived, left = self._residual(first, before), self._residual(last, after)
+        arrived = self._residual(first, before)
+        left = self._residual(last, after)
         both = cv2.blur(np.minimum(_magnitude(arrived), _magnitude(left)), (3, 3))
         core = _summing_to_one(where * both)
         agreement = _correlation(arrived, left, where)
@@ -88,7 +93,8 @@ class EvidenceWeigher:
             share=float(np.vdot(comes_and_goes, steady)),
         )
         region = both * _per_pixel(cv2.dilate(tiles, AROUND) > 0.05)
-        best, is_blank = first + step, bool(blank[step])
+        best = first + step
+        is_blank = bool(blank[step])
         if clues.share > LARGE_SHARE and not is_blank:
             first, last, best, is_blank = self._follow(first, last, outside, drift, steady + where)
             region = np.maximum(self._novelty([best], outside)[0] - drift / 2, 0) * steady**2
@@ -118,7 +124,8 @@ class EvidenceWeigher:
         step = _fullest(fullness, blank)
         shown = fullness >= PARTLY_SHOWN * fullness[step]
         best = frames[step]
-        first, last = min(first, best), max(last, best)
+        first = min(first, best)
+        last = max(last, best)
         while first - 1 in frames and shown[first - 1 - frames.start]:
             first -= 1
         while last + 1 in frames and shown[last + 1 - frames.start]:
@@ -137,7 +144,8 @@ class EvidenceWeigher:
 
     def _residual(self, index: int, other: int) -> Floats:
         """Return what a frame shows that another does not, once their motion is undone."""
-        frame, reference = self._frames[index], self._frames[other]
+        frame = self._frames[index]
+        reference = self._frames[other]
         grey, reference_grey = (cv2.cvtColor(p, cv2.COLOR_RGBA2GRAY) for p in (frame, reference))
         flow = self._flow.calc(grey, reference_grey, None)  # type: ignore[call-overload]
         moved = cv2.remap(
@@ -165,7 +173,8 @@ def _level(values: Floats, weights: Floats) -> float:
 
 def _correlation(first: Floats, second: Floats, weights: Floats) -> float:
     root = np.sqrt(weights)[..., None]
-    first, second = first * root, second * root
+    first = first * root
+    second = second * root
     return float(
         np.vdot(first, second) / math.sqrt(np.vdot(first, first) * np.vdot(second, second) + 1)
     )

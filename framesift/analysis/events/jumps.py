@@ -65,22 +65,24 @@ def measure_jumps(thumbnails: Pixels) -> Floats:
 
     The shape is (steps, arrived or left, rows, columns, colour or detail). A pixel has arrived if
     it lies outside the range of those around it in the frame before, which forgives small motion.
+    Where they ran from 90 to 120, a pixel of 200 has arrived by 80, and one of 115 not at all. What
+    left is the same with the two frames swapped.
     """
-    frames, height = tall(thumbnails), thumbnails.shape[1]
-    low, high = cv2.erode(frames, AROUND), cv2.dilate(frames, AROUND)
+    frames = tall(thumbnails)
+    low = cv2.erode(frames, AROUND)
+    high = cv2.dilate(frames, AROUND)
 
     def beyond(these: slice, those: slice) -> Floats:
-        above, below = (
-            cv2.subtract(frames[these], high[those]),
-            cv2.subtract(low[those], frames[these]),
-        )
+        above = cv2.subtract(frames[these], high[those])  # OpenCV stops at 0
+        below = cv2.subtract(low[those], frames[these])
         excess = cv2.add(above, below).reshape(-1, *thumbnails.shape[1:])
         tiles = halve(halve(excess).astype(np.float32))
-        return cast("Floats", cv2.transform(tall(tiles), COLOUR_AND_DETAIL)).reshape(
-            *tiles.shape[:3], 2
-        )
+        colour_and_detail = cast("Floats", cv2.transform(tall(tiles), COLOUR_AND_DETAIL))
+        return colour_and_detail.reshape(*tiles.shape[:3], 2)
 
-    earlier, later = slice(-height), slice(height, None)
+    height = thumbnails.shape[1]
+    earlier = slice(-height)  # the rows of every frame but the last
+    later = slice(height, None)
     return np.stack([beyond(later, earlier), beyond(earlier, later)], axis=1)
 
 
@@ -96,19 +98,29 @@ def measure_surprises(jumps: Floats, rate: float) -> Surprises:
 
 
 def strongest_jumps(surprises: Surprises, steps: range, rate: float, offset: int) -> list[Jump]:
-    """Return the few of these steps that surprise most, in order. Step 0 leaves frame `offset`."""
-    arrived, left = (maps[steps.start : steps.stop] for maps in surprises[:2])
+    """Return the few of these steps that surprise most, in order.
+
+    Step 0 leaves frame `offset`. So with an offset of 202, step 15 is the jump into frame 218.
+    """
+    arrived = surprises.arrived[steps.start : steps.stop]
+    left = surprises.left[steps.start : steps.stop]
     totals = np.maximum(np.einsum("tij->t", arrived), np.einsum("tij->t", left))
     quota = math.ceil(KEPT_PER_SECOND * len(steps) / rate)
+    strongest = np.argsort(-totals, kind="stable")[:quota]
     return [
         Jump(offset + steps[place] + 1, arrived[place].copy(), left[place].copy())
-        for place in np.sort(np.argsort(-totals, kind="stable")[:quota])
+        for place in np.sort(strongest)
         if totals[place] >= KEPT_SURPRISE**PEAKINESS
     ]
 
 
 def find_suspects(surprises: Surprises, starts: range, rate: float) -> Iterator[Suspect]:
-    """Yield the most surprising pairs of jumps whose first is among the steps `starts`."""
+    """Yield the most surprising pairs of jumps whose first is among the steps `starts`.
+
+    An insert in frames 11 to 13 arrives at step 10, from frame 10 to 11, and leaves at step 13. It
+    is scored at [10, 3], by its step and length. Taking it rules out all else that starts at step
+    10, which is that row, and all else that ends at step 13: [12, 1], [11, 2], [9, 4] and so on.
+    """
     arrived, left, steadiness = surprises
     longest = max(2, round(rate * LONGEST_SECONDS))
     scores = _pair_scores(arrived, left, starts, longest)
@@ -118,7 +130,8 @@ def find_suspects(surprises: Surprises, starts: range, rate: float) -> Iterator[
     for number in range(QUOTAS_OF_STRIKING * quota):
         step, length = divmod(int(scores.argmax()), longest + 1)
         score = float(scores[step, length])
-        if score < (FAINTEST_SURPRISE if number < quota else STRIKING_SURPRISE):
+        least = FAINTEST_SURPRISE if number < quota else STRIKING_SURPRISE
+        if score < least:
             return
         tiles = np.minimum(arrived[step], left[step + length]) ** (1 / PEAKINESS)
         yield Suspect(step + 1, step + length, score, tiles, steadiness[step])
@@ -131,19 +144,25 @@ def _pair_scores(arrived: Floats, left: Floats, starts: range, longest: int) -> 
     """Score each first step and length by the surprise that the two jumps share.
 
     A cut shares all of any jump, so the score is discounted unless the two have the same shape.
+    `left[length:][steps]` is what left `length` steps after each of `steps`.
     """
-    shapes = [normalize(np.sqrt(maps).reshape(len(maps), -1)) for maps in (arrived, left)]
+    arrived_shapes = normalize(np.sqrt(arrived).reshape(len(arrived), -1))
+    left_shapes = normalize(np.sqrt(left).reshape(len(left), -1))
     scores = np.zeros((len(arrived), longest + 1), np.float32)
     for length in range(1, min(longest + 1, len(arrived) - starts.start)):
         steps = slice(starts.start, min(starts.stop, len(arrived) - length))
         shared = np.einsum("tij->t", np.minimum(arrived[steps], left[length:][steps]))
-        alike = np.einsum("ti,ti->t", shapes[0][steps], shapes[1][length:][steps])
+        alike = np.einsum("ti,ti->t", arrived_shapes[steps], left_shapes[length:][steps])
         scores[steps, length] = shared * alike
     return cast("Floats", scores ** (1 / PEAKINESS))
 
 
 def _surprise(jumps: Floats, usual: Floats, steadiness: Floats, moment: int) -> Floats:
-    """Return how far each tile's jump exceeds both its usual one and those just before nearby."""
+    """Return how far each tile's jump exceeds both its usual one and those just before nearby.
+
+    In a still tile only `NOISE` is expected, so a jump of 20 in colour is a surprise of ln 20 = 3.
+    Where jumps of 19 are usual, and have just been seen, it is none.
+    """
     is_cut = (jumps[..., 0] > CUT_RATIO * (usual[..., 0] + NOISE)).mean(axis=(1, 2)) > CUT_AREA
     motion = np.where(is_cut[:, None, None, None], usual, jumps)  # a cut explains nothing after it
     before = np.zeros_like(motion)
@@ -158,7 +177,11 @@ def _surprise(jumps: Floats, usual: Floats, steadiness: Floats, moment: int) -> 
 
 
 def _usual(jumps: Floats, moment: int) -> Floats:
-    """Return the running median of each moment's largest jump: flicker and steady motion."""
+    """Return the running median of each moment's largest jump: flicker and steady motion.
+
+    With moments of 2 steps, the jumps 0 5, 4 0, 0 90, 6 0, 0 5 have the largest 5, 4, 90, 6, 5.
+    Their median is 5, so neither the repeated frames nor the flash counts as usual.
+    """
     largest = jumps[::moment].copy()
     for offset in range(1, moment):
         others = jumps[offset::moment]

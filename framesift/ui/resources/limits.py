@@ -45,9 +45,9 @@ class ServerLimits:
         return cls(**{field.name: given(field.name) for field in fields(cls)})
 
     @property
-    def for_video(self) -> video.Limits:
+    def for_video(self) -> video.VideoLimits:
         """Those that the video's reader enforces."""
-        return video.Limits(
+        return video.VideoLimits(
             max_seconds=self.minutes * 60,
             max_pixels=self.megapixels * 10**6,
             max_frames=self.frames,

@@ -1,4 +1,4 @@
-"""A quick, rough look at a frame: its brightness, and its colours at a quarter of that size."""
+"""Scaling a frame down quickly: its brightness, and its colours at a quarter of that size."""
 
 from typing import Any, NamedTuple
 
@@ -9,21 +9,21 @@ from .pixels import Pixels, Size, size_of
 COLOUR_STEP = 4
 
 
-class Sketch(NamedTuple):
+class Downscaled(NamedTuple):
     """`grey` is (height, width). `rgb` has sides that are `COLOUR_STEP` times shorter."""
 
     grey: Pixels
     rgb: Pixels
 
     @classmethod
-    def of(cls, picture: Pixels) -> "Sketch":
-        """Sketch an RGB picture at its own size."""
+    def of(cls, picture: Pixels) -> "Downscaled":
+        """Take an RGB picture that has been scaled down already."""
         grey: Any = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
         return cls(grey, shrink(picture, colour_size(size_of(picture))))
 
 
 def colour_size(size: Size) -> Size:
-    """Return the size of the colours in a sketch of this size."""
+    """Return the size of the colours that go with a brightness of this size."""
     return size[0] // COLOUR_STEP, size[1] // COLOUR_STEP
 
 

@@ -80,10 +80,13 @@ def read_frames(
     pictures = _draw_views(video, {view for row in views for view in row}, max_pixels)
 
     frames = []
-    for order, plan, row in zip(orders, plans, views, strict=True):
+    for picks, order, plan, row in zip(selections, orders, plans, views, strict=True):
         images = [pictures[view] for view in row]
         times = video.timeline.times[order].tolist()
-        frames.append(PromptFrames(images, times, _notes(list(plan.values()), images)))
+        # A doubtful event may be no event at all, so it is described only if it is the best.
+        sure = sum(pick.role == "event" for pick in picks)
+        described = list(plan.values())[-max(sure, 1) :]
+        frames.append(PromptFrames(images, times, _notes(described, images)))
     return frames
 
 

@@ -89,6 +89,14 @@ def test_sure_and_brief_events_come_last_and_lingering_doubts_not_at_all():
     assert list(plan_close_ups([*picks, Pick(9, "", "cover")])) == [4, 2, 1, 0]
 
 
+@pytest.mark.parametrize(("role", "notes"), [("event", 3), ("possible", 1)])
+def test_only_the_best_of_doubtful_events_is_described(role, notes):
+    plain = selection(frames=16)
+    events = [Pick(index, "", role, Event(index, index + 0.2, INSET)) for index in range(3)]
+    [frames] = read_frames(plain.video, [events + plain.picks[3:]], 640 * 360, close_ups=True)
+    assert [bool(note) for note in frames.notes] == [False] * (16 - notes) + [True] * notes
+
+
 def test_selections_that_share_a_frame_each_get_their_own_view_of_it():
     with_event = selection((1, INSET))
     rows = with_event.picks, selection().picks

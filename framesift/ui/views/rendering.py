@@ -16,7 +16,7 @@ from ..resources.limits import LONGEST_HIDDEN_TEXT
 from . import charts, snippets
 
 STATIC = Path(__file__).resolve().parent / "static"
-COLOURS = 8  # as many as base.css defines
+COLOURS = 9  # as many as base.css defines
 
 
 def render(template: str, **context: object) -> str:

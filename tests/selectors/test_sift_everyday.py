@@ -73,16 +73,18 @@ def test_each_slide_is_a_shot_with_one_pick_however_long_it_stays(seed):
     assert seen(select(video, k=8), starts) == set(range(8))
 
 
-def test_a_slide_that_returns_is_not_picked_again():
-    frames, starts = joined([[slide(n)] * 200 for n in (1, 2, 1, 3)])
+@pytest.mark.parametrize("length", [40, 200])
+def test_a_slide_that_returns_is_not_picked_again(length):
+    frames, starts = joined([[slide(n)] * length for n in (1, 2, 1, 3)])
     picks = select(video_of(frames, FPS), max_k=8)
     assert seen(picks, starts) in ({0, 1, 3}, {1, 2, 3}) and len(picks) == 3
 
 
 def test_an_event_stands_for_the_scene_around_it():
     frames = [slide(1).copy() for _ in range(200)]
-    cv2.circle(frames[90], (160, 40), 16, (240, 160, 0), -1)
-    assert select(video_of(frames, FPS), max_k=8).indices == [90]
+    for frame in frames[90:93]:
+        cv2.circle(frame, (160, 40), 16, (240, 160, 0), -1)
+    assert select(video_of(frames, FPS), max_k=8).indices == [91]
 
 
 def test_a_slide_is_picked_when_it_is_finished():

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...video import Indices, Timeline
 from ..likeness import NOTICED_PIXELS, changed_pixels
-from ..samples import Samples
+from ..samples import SAMPLES_PER_SECOND, Samples
 from ..scan import Scan
 from .detection import FAINT_EVIDENCE, Detection
 from .doubts import (
@@ -24,6 +24,7 @@ from .passers import find_passers
 RECURRING_TRANSIENT, RECURRING_OVERLAY = 1.2, 2.2
 # What lasts, but with less evidence than this, is left to the views of its shot.
 FAINT_OVERLAY, FAINT_PASSER = 0.0, -1.5
+LONGEST_INSERT_SECONDS = 8  # on a still picture, what stays longer is another slide
 
 
 def find_transients(scan: Scan, samples: Samples, timeline: Timeline) -> list[Detection]:
@@ -63,12 +64,14 @@ def detect_events(
 
 
 def _is_a_slide(found: Detection, changes: Indices, samples: Samples) -> bool:
-    """Say whether it lasts from one change of picture to another, and the first never returns."""
+    """Say whether it lasts from one change of picture to the next, and no quick return follows."""
     start, stop = np.searchsorted(samples.frames, [found.first, found.last + 1])
     earliest, latest = samples.frames.take([start - 2, stop + 1], mode="clip")
     begins = ((changes > earliest) & (changes <= found.first + 1)).any()
     ends = ((changes >= found.last) & (changes <= latest + 1)).any()
     if not (found.is_local and begins and ends and samples.are_calm([max(start - 1, 0)])[0]):
         return False
+    if stop - start > LONGEST_INSERT_SECONDS * SAMPLES_PER_SECOND:
+        return True
     changed = changed_pixels(samples.looks([start - 1]), samples.looks([stop]))
     return bool(changed.sum() >= NOTICED_PIXELS)

@@ -17,10 +17,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...analysis import Detection, Outline
-from ...analysis.boxes import box_slices
+from ...analysis.boxes import Box, box_slices
 from ...analysis.contrast import HALO_PIXELS
 from ...analysis.events.detection import CLEAR_EVIDENCE, FAINT_EVIDENCE
 from ...analysis.likeness import box_difference, difference
+from ...video import Pixels
 
 EVENT_WORTH = 1.5  # of a sure one
 EVIDENCE_SCALE = 1.5  # an event with no evidence either way is worth half, and at -3 an eighth
@@ -90,9 +91,8 @@ class _Picks:
         self._looks = outline.samples.describe(frames, maps)
         around_events = self._looks.usual_change[len(outline.views.frames) :]
         for usual, event in zip(around_events, events, strict=True):
-            if event.is_local:  # so that its halo does not make the scene around it look new
-                around = box_slices(event.box, usual.shape, HALO_PIXELS)
-                usual[around] = np.maximum(usual[around], HALO_CHANGE)
+            if event.is_local:
+                _allow_for_halo(usual, event.box)
         self._k = k
         self._doubtful_room = doubtful_share * k
         self._shot_repeat = SHOT_REPEAT if doubtful_share else REPEAT
@@ -147,6 +147,14 @@ class _Picks:
         chance = 1 / (1 + math.exp(-evidence / EVIDENCE_SCALE))
         room = max(1 - CROWDING * (taken / self._k) ** 2, LEAST_ROOM)
         return EVENT_WORTH * chance * room
+
+
+def _allow_for_halo(usual_change: Pixels, box: Box) -> None:
+    """Keep the scene just around an event from looking new. What the event hides still does."""
+    is_halo = np.zeros(usual_change.shape, bool)
+    is_halo[box_slices(box, is_halo.shape, HALO_PIXELS)] = True
+    is_halo[box_slices(box, is_halo.shape)] = False
+    usual_change[is_halo] = np.maximum(usual_change[is_halo], HALO_CHANGE)
 
 
 def _view_candidates(outline: Outline) -> list[Candidate]:

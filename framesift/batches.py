@@ -8,7 +8,6 @@ from contextlib import closing
 from itertools import chain, islice, repeat
 from typing import TypeVar
 
-from .cores import usable_cores, using_cores
 from .progress import WAIT_REPORT_SECONDS, report, reporting_to
 
 Item = TypeVar("Item")
@@ -35,7 +34,6 @@ def map_ahead(
         while_waiting: Called several times a second during a wait. It may raise to stop the work.
     """
     closed = threading.Event()
-    cores = usable_cores()  # a new thread would not know of this one's share
 
     def stop_if_closed(*_: object) -> None:
         if closed.is_set():
@@ -43,7 +41,7 @@ def map_ahead(
 
     def work_until_closed(item: Item) -> Result:
         stop_if_closed()
-        with reporting_to(stop_if_closed), using_cores(cores):
+        with reporting_to(stop_if_closed):
             return work(item)
 
     with ThreadPoolExecutor(threads, "framesift") as pool:

@@ -12,8 +12,10 @@ from .limits import VideoLimits
 
 Packet: TypeAlias = "av.Packet[Any]"
 
-SPARE_THREADS = 3  # beyond the cores, so that FFmpeg has work in hand while the caller is busy
-THREADS = min(usable_cores() + SPARE_THREADS, 16)  # the most that one decoder has
+# What FFmpeg draws in place of damage depends on its number of threads. Any machine can have these.
+PORTABLE_THREADS = 5
+# Two more than FFmpeg would start, so that it has work in hand while the caller is busy.
+THREADS = min(max(usable_cores() + 3, PORTABLE_THREADS), 16)
 
 # WebM keeps transparency in a second bitstream, beside each packet, which only libvpx reads.
 ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}
@@ -40,7 +42,7 @@ class Decoder:
         if _has_alpha_bitstream(stream):
             self._switch_to_libvpx()
         self.context.thread_type = "AUTO"
-        self.use_threads(usable_cores() + SPARE_THREADS)
+        self.context.thread_count = THREADS
         self.context.options = decoder_options(limits)
         if self.context.name == "libdav1d":
             # With several AV1 frames in hand, chance decides which survive damage, so two passes

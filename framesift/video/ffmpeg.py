@@ -9,7 +9,7 @@ from av.container import InputContainer
 
 from ..errors import VideoError
 from .container import format_name, open_video, stated_seconds
-from .decoder import Decoder
+from .decoder import PORTABLE_THREADS, Decoder
 from .decoding import DecodeLog, decode_all
 from .index import FrameIndex
 from .limits import NO_LIMITS, VideoLimits
@@ -50,6 +50,8 @@ class FFmpegReader:
     def read_through(self) -> Generator[Frame, None, FrameIndex]:
         log = DecodeLog()
         with self._open() as (container, decoder):
+            if self._packet_index is not None:  # it is read through mostly when it is damaged
+                decoder.use_threads(PORTABLE_THREADS)
             with closing(self._decode_to_the_end(container, decoder, log)) as frames:
                 first = next(frames)
                 yield first  # at once, as some callers want no other

@@ -17,6 +17,7 @@ from .source import Frame, Result
 
 SHORTEST_SEEK_FRAMES = 16  # decoding through a smaller gap is quicker than refilling the decoder
 SHORTEST_PIECE_FRAMES = 96
+SPARE_DECODERS = 1  # beyond the cores, to fill the moments in which another waits for the GIL
 
 # These bound the memory of a pass.
 MOST_DECODED_PIXELS = 16 * 1920 * 1080  # of one frame from each decoder
@@ -97,7 +98,7 @@ def split_at_keyframes(wanted: Sequence[int], keyframes: Sequence[int]) -> list[
 
 def most_decoders(size: Size) -> int:
     """Return the most decoders that read a video with frames of this size at once."""
-    return max(1, min(usable_cores(), MOST_DECODED_PIXELS // math.prod(size)))
+    return max(1, min(usable_cores() + SPARE_DECODERS, MOST_DECODED_PIXELS // math.prod(size)))
 
 
 def _is_worth_a_seek(keyframe: int, piece: list[int]) -> bool:

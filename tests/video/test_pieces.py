@@ -12,7 +12,7 @@ from framesift import Video, VideoError, select
 from framesift.analysis.scan import Scanner
 from framesift.cores import using_cores
 from framesift.progress import reporting_to
-from framesift.video import VideoFile, decoder, ffmpeg, picture, pieces
+from framesift.video import VideoFile, VideoLimits, decoder, ffmpeg, picture, pieces
 from tests.support.barcode import AWKWARD, BAD, PLAYABLE
 from tests.support.clips import pan, texture
 from tests.support.paths import MEDIA
@@ -94,6 +94,7 @@ def read_through(path):
 
 def in_pieces(path, *, shortest_frames, cores):
     with pytest.MonkeyPatch.context() as patch, using_cores(cores):
+        patch.setattr(decoder, "THREADS", max(cores + 3, decoder.PORTABLE_THREADS))
         patch.setattr(ffmpeg, "FEWEST_INDEXED_FRAMES", 0)
         patch.setattr(pieces, "SHORTEST_PIECE_FRAMES", shortest_frames)
         return outcome(path)
@@ -184,7 +185,9 @@ def test_a_lost_frame_keeps_its_number_whichever_sampler_runs_first(h264, packet
     assert scanned["edges"] == VideoFile(h264).timeline.edges.tolist()
     assert in_pieces(damaged, shortest_frames=1, cores=3) == scanned
 
-    everything = [frame.pixels() for frame in VideoFile(damaged).frames()]
+    source = VideoFile(damaged)
+    assert source.quick_timeline
+    everything = [frame.pixels() for frame in source.frames()]
     video = Video(damaged)
     assert video.timeline.edges.tolist() == scanned["edges"]
     assert np.array_equal(video.images(range(FRAMES)), everything)
@@ -230,6 +233,25 @@ def test_a_stopped_scan_goes_on_from_where_it_was(h264, container, tmp_path, mon
     assert np.array_equal(resumed.miniatures, expected.miniatures)
     assert np.array_equal(resumed.contrast_maps, expected.contrast_maps)
     assert [each.clues for each in resumed.transients] == [t.clues for t in expected.transients]
+
+
+def test_limits_hold_for_a_file_that_is_never_decoded(h264):
+    seconds = VideoFile(h264).timeline.duration
+    assert VideoFile(h264, limits=VideoLimits(seconds + 1, 160 * 120, FRAMES)).quick_timeline
+    for limits in VideoLimits(max_seconds=seconds - 1), VideoLimits(max_frames=FRAMES - 1):
+        with pytest.raises(VideoError, match="limit"):
+            select(Video(h264, limits=limits), sampler="uniform")
+
+
+def test_decoders_stay_only_a_few_pieces_ahead(h264, monkeypatch):
+    monkeypatch.setattr(pieces, "SHORTEST_PIECE_FRAMES", 1)
+    measured = []
+    with using_cores(1):
+        batches = VideoFile(h264).map_batches(measured.extend, start=0, while_waiting=list)
+        next(batches)
+        batches.close()
+        most_pieces = 1 + pieces.PIECES_PER_DECODER * pieces.most_decoders((160, 120))
+    assert len(measured) <= most_pieces * KEYFRAME_INTERVAL < FRAMES
 
 
 def picks_of(path):

@@ -94,7 +94,6 @@ def read_through(path):
 
 def in_pieces(path, *, shortest_frames, cores):
     with pytest.MonkeyPatch.context() as patch, using_cores(cores):
-        patch.setattr(decoder, "THREADS", max(cores + 3, decoder.PORTABLE_THREADS))
         patch.setattr(ffmpeg, "FEWEST_INDEXED_FRAMES", 0)
         patch.setattr(pieces, "SHORTEST_PIECE_FRAMES", shortest_frames)
         return outcome(path)
@@ -178,12 +177,15 @@ def lose_frame(original, copy, number):
 
 
 @pytest.mark.parametrize("packet", [30, 171, 260, FRAMES - 2])
-def test_a_lost_frame_keeps_its_number_whichever_sampler_runs_first(h264, packet, tmp_path):
+def test_a_lost_frame_keeps_its_number_whichever_sampler_runs_first(
+    h264, packet, tmp_path, monkeypatch
+):
     damaged = lose_frame(h264, tmp_path / "damaged.mp4", packet)
     scanned = in_pieces(damaged, shortest_frames=FRAMES, cores=1)
     assert scanned["damage"]
     assert scanned["edges"] == VideoFile(h264).timeline.edges.tolist()
-    assert in_pieces(damaged, shortest_frames=1, cores=3) == scanned
+    monkeypatch.setattr(decoder, "THREADS", 11)  # as on 8 cores
+    assert in_pieces(damaged, shortest_frames=1, cores=8) == scanned
 
     source = VideoFile(damaged)
     assert source.quick_timeline

@@ -59,3 +59,24 @@ def test_ordinary_shots_and_a_single_frame_have_no_events():
 def test_a_bad_threshold_is_refused(min_score):
     with pytest.raises(InputError, match="min_score must be"):
         find_events(video_of(pan(1, 2)), min_score=min_score)
+
+
+def test_what_happens_meanwhile_costs_an_insert_nothing():
+    frames = [texture(0).copy() for _ in range(400)]
+    for frame in frames[96:264]:
+        frame[10:50, 10:60] = texture(9, (50, 40), grain=5)
+    [alone] = find_events(video_of(frames))
+    assert (alone.start_seconds, alone.end_seconds) == pytest.approx((4, 11))
+    for start in 120, 160, 200, 240:
+        for frame in frames[start : start + 3]:
+            frame[80:110, 110:150] = texture(start, (40, 30), grain=5)
+    [inset] = [event for event in find_events(video_of(frames)) if event.box[0] < 0.2]
+    assert inset.score == pytest.approx(alone.score, abs=0.05)
+
+
+def test_a_flash_inside_a_cutaway_hides_neither():
+    frames = pan(1, 340)
+    frames[120:216] = [texture(9)] * 96
+    frames[170] = texture(8)
+    events = find_events(video_of(frames))
+    assert sorted(round(event.start_seconds * 24) for event in events) == [120, 170]

@@ -45,7 +45,11 @@ class FeatureStore:
         """Return known frames' vectors. Those of a whole pass are not copied."""
         rows = self._row_of_frame[indices]
         is_whole = len(rows) == len(self.known) and (np.diff(rows) == 1).all()
-        return self._vectors if is_whole else self._vectors[rows]
+        if not is_whole:
+            return self._vectors[rows]
+        shared = self._vectors.view()
+        shared.flags.writeable = False  # or a caller's arithmetic would change later picks
+        return shared
 
     def embed_missing(self, indices: Indices, source: Source, embedder: Embedder) -> None:
         """Embed those of `indices` that are not known, decoding one batch ahead."""

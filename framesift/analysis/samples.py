@@ -14,6 +14,7 @@ Places = Indices | Sequence[int]  # samples' numbers
 
 SAMPLES_PER_SECOND = 4
 LONGEST_HOLD_SECONDS = 40  # a frame that stays longer counts as if it stayed this long
+MOST_REPEATS = 50_000  # in all, so that a time-lapse of days costs about what its frames do
 CHUNK_SAMPLES = 256  # worked on at once, which stays in the processor's cache
 
 USUAL_REACH_SECONDS = 12  # on each side
@@ -61,7 +62,8 @@ class Samples:
         timeline: Timeline,
     ) -> None:
         held = _quarters(timeline.edges[frames + 1]) - _quarters(timeline.edges[frames])
-        repeats = held.clip(1, LONGEST_HOLD_SECONDS * SAMPLES_PER_SECOND).astype(np.intp)
+        most = min(LONGEST_HOLD_SECONDS * SAMPLES_PER_SECOND, MOST_REPEATS // len(frames) + 2)
+        repeats = held.clip(1, most).astype(np.intp)
         self._rows = np.arange(len(frames)).repeat(repeats)
         self._maps = maps
         self._miniatures = miniatures

@@ -63,10 +63,11 @@ def cached_features(folder: Path | None, video: Video, backbone: str | None) -> 
         with np.load(cache.file(key)) as saved:
             video.feature_store(backbone).put(saved["indices"], saved["vectors"])
             restored = len(saved["indices"])
-    yield restored > 0
-
     store = video.feature_store(backbone)
-    indices = np.flatnonzero(store.known)
-    if len(indices) > restored:
-        with cache.write(key) as partial:
-            np.savez(partial, indices=indices, vectors=store.get(indices))
+    try:
+        yield restored > 0
+    finally:  # a pass that was stopped keeps what it did
+        indices = np.flatnonzero(store.known)
+        if len(indices) > restored:
+            with cache.write(key) as partial:
+                np.savez(partial, indices=indices, vectors=store.get(indices))

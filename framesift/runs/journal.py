@@ -98,7 +98,7 @@ class Run:
     def records(self) -> dict[str, Record]:
         """Return each job's latest record by its key. A success outranks a failure."""
         records: dict[str, Record] = {}
-        for path in self._result_files():
+        for path in sorted(self._result_files(), key=lambda path: path.stat().st_mtime_ns):
             for record in _read_records(path):
                 earlier = records.get(record["key"])
                 if earlier is None or "error" in earlier or "error" not in record:

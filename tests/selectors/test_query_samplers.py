@@ -48,6 +48,16 @@ def test_a_query_finds_one_brief_visitor_of_many_by_embedding_few_frames():
     assert video.feature_store("siglip").known.sum() <= 600 / 5
 
 
+@pytest.mark.parametrize("budget", [{"k": 4}, {"max_k": 4}])
+def test_a_query_draws_no_repeat_while_an_event_goes_unseen(budget):
+    frames = tinted([texture(0)] * 100, "red")
+    for start in 20, 50, 80:
+        frames[start : start + 2] = tinted([texture(start)] * 2, "blue")
+    video = Video(frames, times=np.arange(100) / 24, embedder=COLOUR_EMBEDDER)
+    picks = select(video, query="red", **budget)
+    assert [pick.index // 2 for pick in picks.picks if pick.event] == [10, 25, 40]
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_each_dpp_pick_most_raises_the_determinant(seed):
     random = np.random.default_rng(seed)

@@ -24,6 +24,10 @@ DRIFT_WEIGHT = -1.2  # how much it changed while it stayed, as a share of the ju
 BIAS = -13.5
 
 
+class Overlay(Detection):
+    """A detection of something that jumped in and out, so its span is exact to the frame."""
+
+
 def find_overlays(
     jumps: Sequence[Jump], samples: Samples, timeline: Timeline
 ) -> Iterator[Detection]:
@@ -66,7 +70,7 @@ def _examine(arrival: Jump, departure: Jump, evidence: float, samples: Samples) 
     went = last - after
     undoing = came @ went / math.sqrt((came @ came) * (went @ went) + 1)
     drift = np.abs(first - last).mean() / (min(np.abs(came).mean(), np.abs(went).mean()) + 1)
-    return Detection(
+    return Overlay(
         first=arrival.frame,
         last=departure.frame - 1,
         best=int(samples.frames[middle]),

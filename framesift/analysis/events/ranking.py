@@ -41,11 +41,15 @@ def rank_events(outline: Outline, timeline: Timeline) -> list[Detection]:
     if not events:
         return []
     maps = np.array([event.contrast for event in events])
-    looks = outline.samples.describe(np.array([event.best for event in events]), maps)
+    frames = np.array([event.best for event in events])
+    looks = outline.samples.describe(frames, maps)
     ranked = []
     for number, event in enumerate(events):
-        differences = box_difference(event.contrast, maps[:REPEATS_COMPARED], event.box)
-        showings = max(1, int(np.sum(differences < REPEAT_DIFFERENCE)))
+        is_alike = (
+            box_difference(event.contrast, maps[:REPEATS_COMPARED], event.box) < REPEAT_DIFFERENCE
+        )
+        is_elsewhere = (frames < event.first) | (frames > event.last)
+        showings = 1 + int(np.sum(is_alike & is_elsewhere[:REPEATS_COMPARED]))
         if isinstance(event, Visit):
             bonus = LOCAL_BONUS - PASSER_DOUBT
         elif event.is_local:
@@ -92,8 +96,13 @@ def _cutaways(outline: Outline, events: list[Detection]) -> list[Detection]:
     return [
         shot
         for shot in _short_shots(outline)
-        if not any(not e.is_local and shot.first <= e.best <= shot.last for e in events)
+        if not any(not event.is_local and _covers(event, shot) for event in events)
     ]
+
+
+def _covers(event: Detection, shot: Detection) -> bool:
+    shared = min(event.last, shot.last) - max(event.first, shot.first) + 1
+    return shared > (shot.last - shot.first + 1) / 2
 
 
 def _short_shots(outline: Outline) -> Iterator[Detection]:

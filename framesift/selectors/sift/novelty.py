@@ -137,12 +137,18 @@ class _Picks:
         candidate.stands_for_shot &= candidate.shot not in self._shots_seen
         candidate.compared = len(self.taken)
 
+    def _least_evidence(self) -> float:
+        """Return the bar for the next event. It rises until only a clear one passes."""
+        if self._events_taken + 1 > self._doubtful_room:
+            return CLEAR_EVIDENCE
+        spent = (self._events_taken + 0.5) / self._doubtful_room
+        return FAINT_EVIDENCE + spent**2 * (CLEAR_EVIDENCE - FAINT_EVIDENCE)
+
     def _event_worth(self, event: Detection) -> float:
-        """Each event that is taken lowers the worth of the next, and raises the bar for it."""
-        taken = self._events_taken
-        spent = (taken + 0.5) / self._doubtful_room if taken + 1 <= self._doubtful_room else 1
-        if event.evidence < FAINT_EVIDENCE + spent**2 * (CLEAR_EVIDENCE - FAINT_EVIDENCE):
+        """Each event that is taken lowers the worth of the next."""
+        if event.evidence < self._least_evidence():
             return 0
+        taken = self._events_taken
         evidence = event.evidence + LIKELIEST_BONUS / (1 + taken) ** 2
         chance = 1 / (1 + math.exp(-evidence / EVIDENCE_SCALE))
         room = max(1 - CROWDING * (taken / self._k) ** 2, LEAST_ROOM)

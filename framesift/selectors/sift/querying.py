@@ -41,14 +41,21 @@ def draw(
     return drawn, Curve(RELEVANCE, frames, relevance)
 
 
-def not_shown_by(drawn: Sequence[Pick], picks: Sequence[Pick], outline: Outline) -> list[Pick]:
-    """Return the picks for events that were not drawn, and for shots that no drawn pick shows."""
-    frames = [pick.index for pick in drawn]
-    shown = [pick.index for pick in drawn if not pick.event or is_local(pick.event.box)]
-    shots = outline.shots_of(np.array(shown, np.intp))
-    return [
-        pick
-        for pick in picks
-        if pick.index not in frames
-        and (pick.event or outline.shots_of(np.array(pick.index)) not in shots)
-    ]
+def in_order_of_need(drawn: Sequence[Pick], picks: Sequence[Pick], outline: Outline) -> list[Pick]:
+    """Put what the query drew first, then the other picks, and last what would be a repeat.
+
+    An event is no repeat. Any other frame is, once something before it shows its shot.
+    """
+    frames = {pick.index for pick in drawn}
+    first: list[Pick] = []
+    last: list[Pick] = []
+    shots_seen: set[int] = set()
+    for pick in [*drawn, *(pick for pick in picks if pick.index not in frames)]:
+        shot = int(outline.shots_of(np.array(pick.index)))
+        if pick.event or shot not in shots_seen:
+            first.append(pick)
+        else:
+            last.append(pick)
+        if not pick.event or is_local(pick.event.box):
+            shots_seen.add(shot)
+    return first + last

@@ -63,13 +63,16 @@ def _further_pick(view: Candidate, other: int, outline: Outline, timeline: Timel
     others = samples.looks([other_place])
     new = new_pixels(own, others)[0]
     is_same_scene = whole_difference(own, others)[0] < SAME_SCENE
+    another_view = Pick(view.frame, f"another view of shot {view.shot + 1}", "cover")
     if not is_same_scene or new.sum() < NOTICED_PIXELS or not is_local(bounding_box(new)):
-        return Pick(view.frame, f"another view of shot {view.shot + 1}", "cover")
+        return another_view
 
     box = bounding_box(new)
     around = np.arange(place - FOLLOWED_SAMPLES, place + FOLLOWED_SAMPLES + 1)
     is_gone = box_difference(own.maps[0], samples.maps(around), box) > STILL_SHOWN
-    is_gone[[0, -1]] = True
+    is_gone |= (around < 0) | (around >= len(samples))
+    if not (is_gone[around < place].any() and is_gone[around > place].any()):
+        return another_view  # what stays for minutes is part of the scene
     start = around[is_gone & (around < place)][-1] + 1
     end = around[is_gone & (around > place)][0] - 1
     first, last = samples.frames.take([start, end], mode="clip")

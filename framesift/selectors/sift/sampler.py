@@ -12,7 +12,7 @@ from ..scores import sigmoid
 from .filling import candidates_for, fill_budget
 from .network import EMBEDDED_PER_PICK, Reading, read_with
 from .novelty import take_different_things
-from .querying import draw, not_shown_by, probe_range
+from .querying import draw, in_order_of_need, probe_range
 from .reasons import explain
 
 
@@ -54,7 +54,7 @@ class Sift(Sampler):
         picks = _different_things(reading, video, k, self.doubtful_share)
         curve = _event_curve(reading.events, len(video.timeline))
         if self.query is not None:
-            picks, curve = self._follow(self.query, picks, video, k)
+            picks, curve = self._follow(self.query, picks, video, k, fill=True)
         if len(picks) < k and self.doubtful_share:
             picks += _blank_flash(reading.events, picks)
         if len(picks) < k:
@@ -66,24 +66,25 @@ class Sift(Sampler):
         picks = _different_things(reading, video, k, doubtful_share=0)
         curve = _event_curve(reading.events, len(video.timeline))
         if self.query is not None and len(picks) == k:  # with fewer, nothing was left out
-            picks, curve = self._follow(self.query, picks, video, k)
+            picks, curve = self._follow(self.query, picks, video, k, fill=False)
         return Choice(picks, curve, video.outline().shot_starts.tolist())
 
     def _read(self, video: Video, k: int) -> Reading:
         return read_with(self.backbone, video, k) if self.backbone else _read_plainly(video, k)
 
     def _follow(
-        self, query: str, picks: list[Pick], video: Video, k: int
+        self, query: str, picks: list[Pick], video: Video, k: int, *, fill: bool
     ) -> tuple[list[Pick], Curve]:
         """Let the query draw its share of the budget, and keep those picks that still fit."""
         fewest, most = probe_range(video, k)
         reading = _read_plainly(video, fewest)
-        probes = _different_things(reading, video, most, self.doubtful_share)
-        if len(probes) < fewest:
-            probes = fill_budget(probes, reading, video, fewest)
+        things = _different_things(reading, video, most, self.doubtful_share if fill else 0)
+        probes = things
+        if fill and len(things) < fewest:
+            probes = fill_budget(things, reading, video, fewest)
         count = round(self.query_share * k)
         drawn, curve = draw(probes, count, video, self.backbone or SIGLIP, query)
-        return (drawn + not_shown_by(drawn, picks, video.outline()))[:k], curve
+        return in_order_of_need(drawn, picks, video.outline())[:k], curve
 
 
 def _different_things(reading: Reading, video: Video, k: int, doubtful_share: float) -> list[Pick]:

@@ -5,7 +5,7 @@ import math
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
@@ -17,12 +17,13 @@ from . import export, prompt
 from .analysis import Video
 from .close_ups import read_frames
 from .errors import InputError
-from .selectors import Curve, Event, Pick, Sampler, configure
-from .video import Timeline
+from .selectors import SAMPLERS, Choice, Curve, Event, Pick, Sampler, configure
+from .selectors.outside import AbsentSampler, class_path
+from .video import WHOLE_VIDEO, Timeline, TimeRange
 
 DEFAULT_K = 16
 MAX_FPS = 100_000
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -62,9 +63,10 @@ class Budget:
             return int(self.k or self.max_k or DEFAULT_K)
         return max(1, math.ceil(round(self.fps * seconds, 6)))  # 0.1 * 30 is 3, not 3.0000000004
 
-    def frames_in(self, timeline: Timeline) -> int:
-        """Return how many frames a video will give: its budget, or all if it has fewer."""
-        return min(self.frames_for(timeline.duration), len(timeline))
+    def frames_in(self, timeline: Timeline, time_range: TimeRange = WHOLE_VIDEO) -> int:
+        """Return how many frames a video's range will give: its budget, or all if it has fewer."""
+        start, end = time_range.span_in(timeline)
+        return min(self.frames_for(end - start), len(time_range.frames_in(timeline)))
 
 
 def _check_fps(fps: object) -> None:
@@ -90,6 +92,8 @@ def select(
     sampler: str | Sampler = "sift",
     backbone: str | None = None,
     query: str | None = None,
+    start_seconds: float | None = None,
+    end_seconds: float | None = None,
 ) -> "Selection":
     """Pick the frames of a video that a model should see.
 
@@ -105,27 +109,64 @@ def select(
         sampler: A name in `SAMPLERS`, or a sampler with options of its own.
         backbone: What describes the frames, in place of the sampler's own: a name in `BACKBONES`,
             a timm or open_clip model, or a folder that holds one.
-        query: What to look for. "bolt" and "aks" need one, and "sift" may have one.
+        query: What to look for. "bolt", "aks" and "dpp" need one, and "sift" may have one.
+        start_seconds: Pick only from here on. Indices and times stay those of the whole video.
+        end_seconds: Pick only before this time.
 
     Returns:
         The picks in display order, the same each time.
 
     Raises:
-        InputError: The budget or a name is wrong, the sampler takes no such backbone or query, or
-            it needs a query and has none. It is a ValueError.
-        VideoError: The file cannot be used as a video, is past a limit, or has changed.
+        InputError: The budget, the range or a name is wrong, the sampler takes no such backbone or
+            query, or it needs a query and has none. It is a ValueError.
+        VideoError: The file cannot be used as a video, is past a limit, has changed, or ends
+            before the range starts.
         ModelError: A network or checkpoint cannot be loaded, or runs out of memory.
     """
     budget = Budget(k, fps, max_k)
+    time_range = TimeRange(start_seconds, end_seconds)
     sampler = configure(sampler, backbone=backbone, query=query)
     sampler.require_query()
     video = _as_video(video)
+    part = video.part(time_range)
     if sampler.needs.scan:
-        video.scan()
+        part.scan()
     choose = sampler.choose if max_k is None else sampler.choose_at_most
-    choice = choose(video, budget.frames_in(video.timeline))
+    count = budget.frames_in(video.timeline, time_range)
+    choice = choose(part, count)
+    _check_picks(choice, sampler, len(part.timeline), 1 if max_k else count, count)
+    choice = _in_whole_video(choice, part)
     picks = sorted(choice.picks, key=lambda pick: pick.index)
-    return Selection(video, sampler, picks, choice.shot_starts, choice.curve)
+    return Selection(video, sampler, picks, choice.shot_starts, choice.curve, time_range)
+
+
+def _check_picks(choice: Choice, sampler: Sampler, frames: int, fewest: int, most: int) -> None:
+    """Hold a user's own sampler to the rules, without which no comparison is fair."""
+    indices = [pick.index for pick in choice.picks]
+    for index in indices:
+        if not (isinstance(index, Integral) and 0 <= int(index) < frames):
+            raise InputError(f"{sampler.name} picked {index!r}; frames are 0 to {frames - 1}")
+    if len(set(indices)) < len(indices):
+        raise InputError(f"{sampler.name} picked a frame twice")
+    if not fewest <= len(indices) <= most:
+        raise InputError(f"{sampler.name} picked {len(indices)} frames for a budget of {most}")
+
+
+def _in_whole_video(choice: Choice, part: Video) -> Choice:
+    """Shift a part's frame numbers and times back to those of the video that it is from."""
+    first = part.first_frame
+    picks = []
+    for pick in choice.picks:
+        event = pick.event
+        if event and part.offset_seconds:
+            start = round(event.start_seconds + part.offset_seconds, 6)
+            end = round(event.end_seconds + part.offset_seconds, 6)
+            event = Event(start, end, event.box)
+        picks.append(replace(pick, index=first + int(pick.index), event=event))
+    curve = choice.curve
+    if curve:
+        curve = replace(curve, indices=first + np.asarray(curve.indices))
+    return Choice(picks, curve, [first + int(start) for start in choice.shot_starts])
 
 
 @dataclass(frozen=True)
@@ -140,6 +181,7 @@ class Selection:
         picks: Each frame's number, reason, role and event.
         shot_starts: The first frame of each shot, if the sampler finds shots.
         curve: The score behind the picks, if the sampler has one.
+        time_range: The `start_seconds` and `end_seconds` that they were picked from.
     """
 
     video: Video
@@ -147,6 +189,7 @@ class Selection:
     picks: list[Pick]
     shot_starts: list[int] = field(default_factory=list, repr=False)
     curve: Curve | None = field(default=None, repr=False, compare=False)
+    time_range: TimeRange = WHOLE_VIDEO
 
     def __len__(self) -> int:
         return len(self.picks)
@@ -168,8 +211,9 @@ class Selection:
 
     @property
     def longest_gap_seconds(self) -> float:
-        """The longest stretch without a pick, counting the video's start and end."""
-        return float(np.diff([0, *self.times, self.video.timeline.duration]).max())
+        """The longest stretch without a pick, counting the range's start and end."""
+        start, end = self.time_range.span_in(self.video.timeline)
+        return float(np.diff(np.clip([start, *self.times, end], start, end)).max())
 
     def images(self, *, max_pixels: int | None = None) -> list[Image.Image]:
         """Return exactly the picked frames, upright, as RGB images.
@@ -221,7 +265,9 @@ class Selection:
             "frames": len(timeline),
             "duration": timeline.duration,
             "damaged_times": list(timeline.damaged_times),
+            **asdict(self.time_range),
             "sampler": {"name": self.sampler.name, **self.sampler.settings},
+            "sampler_class": class_path(self.sampler),
             "indices": self.indices,
             "times": self.times,
             "reasons": self.reasons,
@@ -233,11 +279,12 @@ class Selection:
             "shot_starts": self.shot_starts,
         }
 
-    def save(self, folder: str | os.PathLike[str]) -> Path:
+    def save(self, folder: str | os.PathLike[str], *, contact_sheet: bool = False) -> Path:
         """Write the frames and selection.json, in place of any selection saved there before.
 
         Args:
             folder: It is made if need be. Its other files are left alone.
+            contact_sheet: Whether to write contact_sheet.jpg too, which shows the frames in a grid.
 
         Returns:
             The path of selection.json.
@@ -254,7 +301,8 @@ class Selection:
                 "indices": self.curve.indices.tolist(),
                 "values": [float(f"{value:.5g}") for value in self.curve.values],
             }
-        return export.save_selection(Path(folder), record, self.video.iter_images(self.indices))
+        images = self.video.iter_images(self.indices)
+        return export.save_selection(Path(folder), record, images, with_sheet=contact_sheet)
 
     @classmethod
     def load(
@@ -262,13 +310,16 @@ class Selection:
     ) -> "Selection":
         """Open a selection that `save` wrote.
 
+        It imports nothing that the file names. In place of a user's own sampler, it has one with
+        the same `name` and `settings` that cannot pick.
+
         Args:
             folder: The folder that holds selection.json.
             video: The video that it was made from, as a path or a `Video`.
 
         Raises:
             InputError: selection.json is missing, damaged or of a later format, names a sampler
-                that is not in `SAMPLERS`, or is of a video with another number of frames.
+                that framesift lacks, or is of a video with another number of frames.
             VideoError: The file cannot be used as a video.
         """
         path = Path(folder, export.RECORD_NAME)
@@ -276,8 +327,8 @@ class Selection:
         with _as_damage_to(path):
             frames = record["frames"]
             video_name = record["video"]
-            options = dict(record["sampler"])
-            sampler = configure(options.pop("name")).with_options(options)
+            sampler = _sampler_in(record)
+            time_range = TimeRange(record["start_seconds"], record["end_seconds"])
             picks = _picks_in(record)
             shot_starts = list(record["shot_starts"])
             curve = _curve_in(record)
@@ -288,7 +339,7 @@ class Selection:
                 f"{path} is of {video_name}, with {frames} frames; "
                 f"{video.name} has {len(video.timeline)}"
             )
-        return cls(video, sampler, picks, shot_starts, curve)
+        return cls(video, sampler, picks, shot_starts, curve, time_range)
 
 
 @contextmanager
@@ -312,11 +363,24 @@ def _read_record(path: Path) -> dict[str, Any]:
     with _as_damage_to(path):
         record: dict[str, Any] = json.loads(content)
         version = record["version"]
+    if version == 1:  # it had no range, and did not tell a user's sampler from framesift's
+        return record | {"start_seconds": None, "end_seconds": None, "sampler_class": None}
     if version != FORMAT_VERSION:
         raise InputError(
-            f"{path} has format version {version!r}; this framesift reads version {FORMAT_VERSION}"
+            f"{path} has format version {version!r}; "
+            f"this framesift reads versions 1 to {FORMAT_VERSION}"
         )
     return record
+
+
+def _sampler_in(record: dict[str, Any]) -> Sampler:
+    options = dict(record["sampler"])
+    name = options.pop("name")
+    path = record["sampler_class"]
+    is_listed = name in SAMPLERS and class_path(SAMPLERS[name]()) == path
+    if path and not is_listed:
+        return AbsentSampler(name=name, path=path, stored_settings=options)
+    return configure(name).with_options(options)
 
 
 def _picks_in(record: dict[str, Any]) -> list[Pick]:

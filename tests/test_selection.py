@@ -104,7 +104,7 @@ def test_a_missing_or_unreadable_record_is_the_users_mistake(content, tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "format version 2"),
+        ({"version": 3}, "format version 3"),
         ({"sampler": {}}, "has no 'name'"),
         ({"sampler": {"name": "best"}}, "sampler must be one of"),
         ({"indices": [11, 36]}, "differ in number"),

@@ -2,6 +2,7 @@
 
 import os
 import threading
+import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing
 from typing import Any
@@ -18,7 +19,9 @@ from ..video import (
     FramesInMemory,
     Indices,
     Source,
+    SourcePart,
     Timeline,
+    TimeRange,
     VideoFile,
     VideoLimits,
     fit_area,
@@ -50,6 +53,9 @@ class Video:
         VideoError: The file's header is not that of a video, or is past a limit.
     """
 
+    first_frame = 0  # its number in the whole video, if this is a `part`
+    offset_seconds = 0.0  # likewise, its time
+
     def __init__(
         self,
         source: str | os.PathLike[str] | Sequence[Any] | ArrayLike,
@@ -58,26 +64,29 @@ class Video:
         embedder: Embedder | None = None,
         limits: VideoLimits = NO_LIMITS,
     ) -> None:
-        self.source: Source
         if isinstance(source, str | os.PathLike) and times is None:
-            self.source = VideoFile(source, limits=limits)
+            self._open(VideoFile(source, limits=limits), embedder)
         elif times is not None and not isinstance(source, str | os.PathLike):
-            self.source = FramesInMemory(source, times)  # type: ignore[arg-type]
+            self._open(FramesInMemory(source, times), embedder)  # type: ignore[arg-type]
         else:
             raise InputError("give either a path, or frames with times= in seconds")
-        self.name = self.source.name
-        self.header = self.source.header
+
+    def _open(self, source: Source, embedder: Embedder | None) -> None:
+        self.source = source
+        self.name = source.name
+        self.header = source.header
         self.embedder = embedder or Embedder()
         self._scanner = Scanner()
         self._scan: Scan | None = None
         self._outline: Outline | None = None
         self._stores: dict[str, FeatureStore] = {}
         self._last_query: dict[str, tuple[str, Features]] = {}
+        self._parts: dict[TimeRange, Video] = {}
         self._locks: dict[str, threading.Lock] = {}
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out the locks, and what a file can give again: a copy travels light."""
-        state = {**vars(self), "_locks": {}, "_scanner": Scanner()}
+        state = {**vars(self), "_locks": {}, "_parts": {}, "_scanner": Scanner()}
         if isinstance(self.source, VideoFile):
             state.update(_scan=None, _outline=None, _stores={})
         return state
@@ -89,6 +98,21 @@ class Video:
     def timeline(self) -> Timeline:
         """Every frame's true time. Some files must be decoded for it, so call `scan` first."""
         return self.source.timeline
+
+    def part(self, time_range: TimeRange) -> "Video":
+        """Return a range as a video of its own, whose frames and times count from 0.
+
+        It works as long as this video is kept. The latest part is reused, with its scan.
+
+        Raises:
+            VideoError: The video ends before the range starts.
+        """
+        if time_range.is_whole:
+            return self
+        with self._turn("Cutting"):
+            if time_range not in self._parts:
+                self._parts = {time_range: _VideoPart(self, SourcePart(self.source, time_range))}
+            return self._parts[time_range]
 
     def scan(self) -> Scan:
         """Return the one cheap look at every frame that serves the samplers without a network.
@@ -166,6 +190,10 @@ class Video:
             return self._scan is not None
         return backbone in self._stores and bool(self._stores[backbone].known.all())
 
+    def frames_known(self, network: str) -> NDArray[np.bool_]:
+        """Say for each frame whether it has been through a network."""
+        return self.feature_store(network).known
+
     def feature_store(self, network: str) -> FeatureStore:
         """Return what a network has made of this video so far, to save it or to restore it.
 
@@ -206,3 +234,28 @@ class Video:
     def _turn(self, work: str) -> AbstractContextManager[None]:
         """Wait for any other thread that is doing the same work."""
         return holding(self._locks.setdefault(work, threading.Lock()))
+
+
+class _VideoPart(Video):
+    """It has its own scan and transitions, which depend on where it starts and ends.
+
+    A backbone's vectors do not, so it shares the whole video's.
+    """
+
+    def __init__(self, whole: Video, source: SourcePart) -> None:
+        self._open(source, whole.embedder)
+        self.first_frame = source.numbers.start
+        self.offset_seconds = source.offset_seconds
+        self._whole = weakref.proxy(whole)  # a cycle would keep both in memory
+        self._numbers = np.array(source.numbers)
+
+    def features(self, backbone: str, indices: ArrayLike | None = None) -> Features:
+        if backbone == HSV:
+            return super().features(backbone, indices)
+        numbers = self._numbers if indices is None else self._numbers[np.asarray(indices, np.intp)]
+        return np.asarray(self._whole.features(backbone, numbers))
+
+    def frames_known(self, network: str) -> NDArray[np.bool_]:
+        if network == TRANSNET:
+            return super().frames_known(network)
+        return np.asarray(self._whole.frames_known(network)[self._numbers])

@@ -7,9 +7,10 @@ import os
 import sys
 from collections.abc import Sequence
 
-from . import answering, app, checking, deploying, evaluating, selecting, synflash, training
+from . import answering, app, checking, deploying, evaluating, events, selecting, synflash, training
 from .terminal import EXPLAINED_ERRORS, complain, prepare_streams, progress_bars
 
+MODULES = selecting, events, answering, evaluating, app, checking, deploying, synflash, training
 INTERRUPTED = 130
 OBJECTS_A_COLLECTION = 10_000  # Python starts at 700 or 2,000
 
@@ -19,7 +20,7 @@ def build_parser() -> argparse.ArgumentParser:
         prog="framesift", description="Pick the frames that a vision-language model should see."
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in selecting, answering, evaluating, app, checking, deploying, synflash, training:
+    for module in MODULES:
         module.add_commands(commands)
     return parser
 

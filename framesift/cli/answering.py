@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..prompt import MAX_PIXELS, MIN_PIXELS
 from ..selection import select
 from ..vlm import CAPTION_PROMPTS, MAX_NEW_TOKENS, Answer, ask
-from .options import Commands, add_selection_options, chosen_budget, chosen_sampler
+from .options import Commands, add_selection_options, chosen_budget, chosen_range, chosen_sampler
 from .terminal import printable, say, warn_of_damage
 
 JSON_FIELDS = "truncated", "looped", "model", "prompt_tokens", "answer_tokens", "seconds"
@@ -63,8 +63,10 @@ def run(arguments: argparse.Namespace, question: str) -> None:
             )
         os.environ["FRAMESIFT_MAX_PIXELS"] = str(arguments.max_pixels)  # read as a model loads
     sampler = chosen_sampler(arguments).asked(question)
-    picks = select(arguments.video, **asdict(chosen_budget(arguments)), sampler=sampler)
-    warn_of_damage(picks)
+    budget = chosen_budget(arguments)
+    time_range = chosen_range(arguments)
+    picks = select(arguments.video, **asdict(budget), **asdict(time_range), sampler=sampler)
+    warn_of_damage(picks.video)
     answer = ask(
         picks,
         question,

@@ -12,10 +12,11 @@ from ..evaluation.layouts import LAYOUTS
 from ..evaluation.report import summary_text
 from ..evaluation.runner import check_items, check_without_judge
 from ..runs import Record, process_group
+from ..runs.plans import label
 from ..selection import Budget
-from ..selectors import SAMPLERS, Sampler, configure
+from ..selectors import Sampler, configure
 from ..vlm import load_model
-from .options import BACKBONE_HELP, Commands, setting
+from .options import BACKBONE_HELP, SAMPLER_HELP, Commands, sampler_name, setting
 from .terminal import complain, counting_videos, say
 
 USUAL_SAMPLERS = ("sift", "uniform")
@@ -36,13 +37,18 @@ def add_commands(commands: Commands) -> None:
         )
 
     example = "infoshot:backbone=hsv,alpha=0.3"
-    add_list("--sampler", str, "S", f"{', '.join(SAMPLERS)}; with options, as in {example}")
+    add_list("--sampler", str, "S", f"{SAMPLER_HELP}; with options, as in {example}")
     add_list("--backbone", str, "B", f"run each sampler that takes one with each: {BACKBONE_HELP}")
     add_list("-k", int, "N", "budgets in frames")
     add_list("--fps", float, "R", "budgets in frames a second (default: 0.1 to 0.5)")
     add_list("--max-k", int, "N", "budgets of at most N frames")
     add_list("--per-thing", float, "R", "budgets in frames for each different thing in a video")
-    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="rerun to resume")
+    parser.add_argument(
+        "--against", metavar="S", help="take differences against this sampler (default: uniform)"
+    )
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="DIR", help="rerun to resume, or to add samplers"
+    )
     parser.add_argument(
         "--distortion",
         default="hsv",
@@ -133,7 +139,17 @@ def chosen_plan(arguments: argparse.Namespace) -> Plan:
         *(PerThing(rate) for rate in arguments.per_thing),
     ]
     budgets = budgets or [Budget(fps=rate) for rate in USUAL_RATES]
-    return Plan([*dict.fromkeys(samplers)], [*dict.fromkeys(budgets)], arguments.distortion)
+    plan = Plan([*dict.fromkeys(samplers)], [*dict.fromkeys(budgets)], arguments.distortion)
+    return _against(plan, arguments.against, arguments.backbone) if arguments.against else plan
+
+
+def _against(plan: Plan, text: str, backbones: list[str]) -> Plan:
+    """Make a sampler the baseline, and add it to the plan if it is not there."""
+    baseline, *others = samplers_named(text, backbones)
+    if others:
+        raise InputError(f"--against must be one sampler, as in {label(others[0])}; got {text!r}")
+    samplers = [*dict.fromkeys([*plan.samplers, baseline])]
+    return replace(plan, samplers=samplers, baseline=label(baseline))
 
 
 def checked_items(arguments: argparse.Namespace, plan: Plan) -> list[Item]:
@@ -173,7 +189,7 @@ def samplers_named(text: str, backbones: list[str]) -> list[Sampler]:
         options = dict(map(setting, written.split(","))) if written else {}
     except argparse.ArgumentTypeError as error:
         raise InputError(f"sampler {text!r}: {error}") from error
-    sampler = configure(name).with_options(options)
+    sampler = configure(sampler_name(name)).with_options(options)
     if "backbone" in options:
         return [sampler]
     if "checkpoint" not in options:  # which decides the backbone, once it is read

@@ -2,11 +2,17 @@
 
 import argparse
 import json
+import math
+import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..backbones import BACKBONES
+from ..errors import InputError
+from ..evaluation.items import read_seconds
 from ..selection import Budget
-from ..selectors import SAMPLERS, Sampler, configure
+from ..selectors import SAMPLERS, Sampler, add_sampler, configure
+from ..video import TimeRange
 
 if TYPE_CHECKING:
     Commands = argparse._SubParsersAction[argparse.ArgumentParser]
@@ -14,6 +20,7 @@ else:
     Commands = Any
 
 BACKBONE_HELP = f"{', '.join(BACKBONES)}, any timm or open_clip model, or a folder"
+SAMPLER_HELP = f"{', '.join(SAMPLERS)}, or your own package.module.Class"
 
 
 def add_selection_options(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +30,10 @@ def add_selection_options(parser: argparse.ArgumentParser) -> None:
     budget.add_argument(
         "--max-k", type=int, metavar="N", help="a frame for each thing to see, and N at most"
     )
-    parser.add_argument("--sampler", choices=SAMPLERS, default="sift", help="(default: sift)")
+    add_range_options(parser)
+    parser.add_argument(
+        "--sampler", default="sift", metavar="S", help=f"{SAMPLER_HELP} (default: sift)"
+    )
     parser.add_argument("--backbone", metavar="B", help=BACKBONE_HELP)
     parser.add_argument("--query", metavar="Q", help="what to look for, if the sampler can")
     parser.add_argument(
@@ -34,6 +44,24 @@ def add_selection_options(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=VALUE",
         help="set one of the sampler's options, such as alpha=0.3",
     )
+
+
+def add_range_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--start", type=clock_time, metavar="T", help="look only from here on: 64.5 or 1:04.5"
+    )
+    parser.add_argument("--end", type=clock_time, metavar="T", help="look only before this time")
+
+
+def clock_time(text: str) -> float:
+    """Read seconds, m:ss or h:mm:ss."""
+    try:
+        seconds = read_seconds(text)
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
+    if math.isnan(seconds):
+        raise argparse.ArgumentTypeError(f"expected a time such as 64.5 or 1:04.5, got {text!r}")
+    return seconds
 
 
 def setting(text: str) -> tuple[str, object]:
@@ -51,6 +79,22 @@ def chosen_budget(arguments: argparse.Namespace) -> Budget:
     return Budget(arguments.k, arguments.fps, arguments.max_k)
 
 
+def chosen_range(arguments: argparse.Namespace) -> TimeRange:
+    return TimeRange(arguments.start, arguments.end)
+
+
 def chosen_sampler(arguments: argparse.Namespace) -> Sampler:
     options = {"backbone": arguments.backbone, "query": arguments.query, **dict(arguments.option)}
-    return configure(arguments.sampler, **options)
+    return configure(sampler_name(arguments.sampler), **options)
+
+
+def sampler_name(given: str) -> str:
+    """Return the name in `SAMPLERS` of what the operator typed, which is a name or a class."""
+    return add_own_sampler(given) if "." in given else given
+
+
+def add_own_sampler(path: str) -> str:
+    """Like `add_sampler`, but it also looks in the working directory, as `python -m` does."""
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    return add_sampler(path)

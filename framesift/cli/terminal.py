@@ -10,10 +10,10 @@ from typing import Any
 
 from tqdm import tqdm
 
+from ..analysis import Video
 from ..errors import FramesiftError
 from ..progress import reporting_to
 from ..runs import Record, process_group
-from ..selection import Selection
 
 EXPLAINED_ERRORS = (FramesiftError, OSError)  # any other is a bug, and keeps its traceback
 QUIET_SECONDS = 1  # quicker work shows no bar
@@ -43,14 +43,14 @@ def complain(message: object) -> None:
     tqdm.write(f"framesift: {' '.join(printable(message).split())}", sys.stderr)
 
 
-def warn_of_damage(picks: Selection) -> None:
-    """Say where the picks' video is damaged, if it is."""
-    damaged = picks.video.timeline.damaged_times
+def warn_of_damage(video: Video) -> None:
+    """Say where a video is damaged, if it is."""
+    damaged = video.timeline.damaged_times
     if damaged:
         span = f"{damaged[0]:.1f} s"
         if len(damaged) > 1:
             span += f" to {damaged[-1]:.1f} s"
-        complain(f"{picks.video.name}: read through damage at {span}")
+        complain(f"{video.name}: read through damage at {span}")
 
 
 def bar(**options: Any) -> "tqdm[Any]":

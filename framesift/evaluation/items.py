@@ -151,13 +151,13 @@ def _things(value: object) -> int:
 
 def _interval(rule: str, span: object, has_decimal_commas: bool) -> Interval:
     if isinstance(span, list) and len(span) == 2:
-        start, end = (_seconds(time, has_decimal_commas) for time in span)
+        start, end = (read_seconds(time, has_decimal_commas) for time in span)
         if 0 <= start <= end < math.inf:
             return start, end
     raise InputError(f"{rule} in seconds, as 64.5 or 1:04.5, with the start first; got {span!r}")
 
 
-def _seconds(time: object, has_decimal_commas: bool) -> float:
+def read_seconds(time: object, has_decimal_commas: bool = False) -> float:
     """Read 64.5, 64,5, 1:04.5 or 0:01:04.5. Anything else is NaN."""
     if isinstance(time, int | float) and not isinstance(time, bool):
         return float(str(time))  # an int too large for a float becomes infinity

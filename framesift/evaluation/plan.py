@@ -43,12 +43,14 @@ class Plan:
     Attributes:
         distortion: The backbone in which to measure distortion. With None, it is not measured.
         qa: The models that answer the data's questions. With None, none is asked.
+        baseline: The label of the sampler that differences are taken against, if it is run.
     """
 
     samplers: Sequence[Sampler]
     budgets: Sequence[Budget | PerThing]
     distortion: str | None = None
     qa: QAModels | None = None
+    baseline: str = "uniform"
 
     @property
     def networks(self) -> list[str]:

@@ -12,7 +12,6 @@ from .summary import SamplerResults
 
 Cell = Rate | str | None
 
-BASELINE = "uniform"
 SIGNIFICANT = "*"
 WITHOUT_CLOSE_UPS = "{}, no close-ups"
 
@@ -30,7 +29,7 @@ def markdown_table(rows: Sequence[Sequence[str]]) -> str:
 
 
 def summary_text(records: Sequence[Record], plan: Plan) -> str:
-    """Return each budget's measures and differences from uniform, then any failures."""
+    """Return each budget's measures and differences from the baseline, then any failures."""
     tables = [table for budget in plan.budgets for table in _tables(records, plan, budget)]
     errors = dict.fromkeys(record["error"] for record in records if "error" in record)
     failures = "\n".join(f"- {error}" for error in errors)
@@ -49,16 +48,16 @@ def _tables(records: Sequence[Record], plan: Plan, budget: Budget | PerThing) ->
             columns[WITHOUT_CLOSE_UPS.format(sampler)] = answers
             close_up_gains[sampler] = dict(_gains(columns[sampler], answers))
     yield _table(str(budget), columns)
-    if BASELINE in columns:
-        baseline = columns.pop(BASELINE)
+    if plan.baseline in columns:
+        baseline = columns.pop(plan.baseline)
         gains = {sampler: dict(_gains(column, baseline)) for sampler, column in columns.items()}
-        yield _table(f"{budget}, less {BASELINE}", gains)
+        yield _table(f"{budget}, less {plan.baseline}", gains)
     yield _table(f"{budget}, gain from close-ups", close_up_gains)
 
 
 def _notes(records: Sequence[Record], plan: Plan) -> str:
     notes = ["Rates are percentages, with 95% intervals."]
-    has_baseline = BASELINE in map(label, plan.samplers) and len(plan.samplers) > 1
+    has_baseline = plan.baseline in map(label, plan.samplers) and len(plan.samplers) > 1
     if has_baseline or (plan.qa and plan.qa.close_ups == "both"):
         notes.append(
             f"Differences are paired by video; {SIGNIFICANT} marks one whose interval omits 0."
@@ -86,6 +85,7 @@ def _gains(column: Mapping[str, Cell], baseline: Mapping[str, Cell]) -> Iterator
 
 def _measures(scores: SamplerResults, budget: Budget | PerThing) -> Iterator[tuple[str, Cell]]:
     yield from _event_measures(scores)
+    yield from _alarm_measures(scores)
     if isinstance(budget, Budget) and budget.max_k:
         yield from _economy_measures(scores)
     yield from _answer_measures(scores)
@@ -108,6 +108,14 @@ def _event_measures(scores: SamplerResults) -> Iterator[tuple[str, Cell]]:
     yield "Event recall", scores.recall()
     yield "Complete coverage", scores.complete_coverage()
     yield "Picks inside events", scores.picks_inside()
+
+
+def _alarm_measures(scores: SamplerResults) -> Iterator[tuple[str, Cell]]:
+    yield "Events found, at any budget", scores.events_found()
+    for group in filter(None, scores.names("group")):
+        rate = scores.where("group", group).false_alarms_a_minute()
+        yield f"False alarms a minute: {group}", _number(rate, 2)
+    yield "False alarms a minute", _number(scores.false_alarms_a_minute(), 2)
 
 
 def _economy_measures(scores: SamplerResults) -> Iterator[tuple[str, Cell]]:

@@ -13,9 +13,10 @@ from ..backbones import Features, warm_up
 from ..errors import InputError, ModelError, ServerUnusableError, VideoError
 from ..runs import Record, Run, VideoJob, complete, locked, process_group
 from ..runs.features import cached_features
-from ..runs.plans import label
+from ..runs.plans import code_identity, label
 from ..selection import Selection, select
 from ..selectors import Sampler
+from .alarms import count_alarms
 from .data import DataError
 from .items import Item
 from .metrics import distortion, events_hit
@@ -25,6 +26,7 @@ from .report import plot_recall, summary_text
 
 SUMMARY_NAME = "summary.md"
 PLOT_NAME = "recall.png"
+SAMPLER_TABLES = "samplers", "revisions", "weights"  # in a plan
 TIMED_ONE_IN = 10
 OUTAGE_VIDEOS = 3  # in a row; one alone may have met a passing fault
 
@@ -55,6 +57,8 @@ def evaluate(
 ) -> list[Record]:
     """Score each item under a plan. A rerun does only the items that are new, changed or failed.
 
+    A rerun may name other samplers. Each record gains those that it lacks, and loses none.
+
     Args:
         items: From `read_items`.
         plan: The samplers, budgets and models.
@@ -77,7 +81,7 @@ def evaluate(
     has_events = any(item.events for item in items)
     reports = [SUMMARY_NAME, PLOT_NAME] if has_events else [SUMMARY_NAME]
     with locked(out):
-        run = Run.start(out, plan.to_dict(), reports=reports)
+        run = Run.start(out, plan.to_dict(), reports=reports, growing=SAMPLER_TABLES)
         for network in plan.networks:
             warm_up(network)  # loading it is no part of any video's time
         records = complete(_jobs(items, plan, features), run, on_record)
@@ -122,11 +126,12 @@ def _jobs(items: Sequence[Item], plan: Plan, cache: Path | None) -> list[VideoJo
     last_video = _LastVideo()
     outages = 0
 
-    def record_of(item: Item, is_timed: bool) -> Record:
+    def record_of(item: Item, samplers: Sequence[Sampler], is_timed: bool) -> Record:
         nonlocal outages
         record = {"video": item.video, "group": item.group, "family": item.family}
         try:
-            selections = run_item(item, last_video.open(item.path), plan, cache, is_timed)
+            video = last_video.open(item.path)
+            selections = run_item(item, video, replace(plan, samplers=samplers), cache, is_timed)
         except VideoError as error:
             return {**record, "error": str(error)}
         except ModelError as error:
@@ -137,16 +142,33 @@ def _jobs(items: Sequence[Item], plan: Plan, cache: Path | None) -> list[VideoJo
         outages = 0
         return {**record, "selections": selections}
 
+    def amend(item: Item, stored: Record, is_timed: bool) -> Record:
+        missing = [sampler for sampler in plan.samplers if not _has_results(stored, sampler)]
+        if not missing:
+            return stored
+        record = record_of(item, missing, is_timed)
+        if "error" in record:
+            return record
+        kept = [each for each in stored["selections"] if each["sampler"] not in map(label, missing)]
+        return {**record, "selections": kept + record["selections"]}
+
     return [
         VideoJob(
             facts=asdict(item) | {"path": None},  # the data set may move
             inputs=(item.path,),
-            work=partial(record_of, item, is_timed=number % TIMED_ONE_IN == 0),
+            work=partial(record_of, item, plan.samplers, is_timed=number % TIMED_ONE_IN == 0),
+            amend=partial(amend, item, is_timed=number % TIMED_ONE_IN == 0),
             may_share_cores=may_share_cores,
             is_timed=number % TIMED_ONE_IN == 0,
         )
         for number, item in enumerate(items)
     ]
+
+
+def _has_results(record: Record, sampler: Sampler) -> bool:
+    """Those of a user's own sampler count only until its file is edited."""
+    wanted = label(sampler), code_identity(sampler)
+    return any((each["sampler"], each.get("code")) == wanted for each in record["selections"])
 
 
 def run_item(
@@ -167,10 +189,14 @@ def run_item(
         selections += _select_at_each_budget(item, video, sampler, plan, cache, started)
     _check_events(item, video)
     features = _distortion_features(video, selections, plan.distortion, cache)
+    outlined = [each.picks.video for each in selections if each.picks.sampler.needs.outline]
+    alarms = count_alarms(item, outlined[0]) if outlined else None
 
     records = []
     for selection in selections:
         record = selection.facts | measure(selection.item, selection.picks, features)
+        if alarms and selection.picks.sampler.needs.outline:
+            record["alarms"] = alarms
         if plan.qa:
             record |= plan.qa.answer(selection.item, selection.picks)
         records.append(record)
@@ -187,6 +213,7 @@ def _select_at_each_budget(
 ) -> list[ItemSelection]:
     """Only the first selection bears the whole cost, so only it is timed, from `started`."""
     selections: list[ItemSelection] = []
+    code = code_identity(sampler)
     with cached_features(cache, video, sampler.needs.network) as was_cached:
         for budget, (part, query) in product(plan.budgets, _with_queries(item, sampler)):
             frames = budget.for_item(item) if isinstance(budget, PerThing) else budget
@@ -195,6 +222,8 @@ def _select_at_each_budget(
             if started is not None and not selections and not was_cached:
                 seconds = time.perf_counter() - started
             facts = {"sampler": label(sampler), "budget": str(budget), "query": query}
+            if code:
+                facts["code"] = code
             selections.append(ItemSelection(part, picks, {**facts, "seconds": seconds}))
     return selections
 

@@ -74,6 +74,17 @@ class SamplerResults:
         things = sum(row["weight"] * row["things"] for row in rows)
         return picks / things if rows else None
 
+    def events_found(self) -> Rate | None:
+        """The share of events that `find_events` lists, if the sampler uses its detector."""
+        return self._share(lambda row: row["alarms"]["hits"] if "alarms" in row else [])
+
+    def false_alarms_a_minute(self) -> float | None:
+        """What it lists that overlaps no event, divided by all the videos' minutes."""
+        rows = [row for row in self.rows if "alarms" in row]
+        alarms = sum(row["weight"] * row["alarms"]["false"] for row in rows)
+        seconds = sum(row["weight"] * row["alarms"]["seconds"] for row in rows)
+        return 60 * alarms / seconds if rows else None
+
     def tasks(self) -> list[str]:
         """Return the multiple-choice tasks in their order of appearance."""
         return _distinct(answer["task"] for _, answer in self._answers("choices"))

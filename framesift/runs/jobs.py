@@ -33,6 +33,7 @@ class VideoJob:
         work: Returns its record, as JSON. A record with an "error" is tried again on a rerun.
         inputs: The files that it reads. Tasks with the same inputs go to the same process.
         outputs: Given a successful record, returns the files that the work wrote.
+        amend: Given its stored record, returns that with anything that it lacks, or an "error".
         may_share_cores: Whether it may run in a thread beside other jobs, if its inputs are small.
             One that runs a network has no need to.
         is_timed: It times itself, so nothing runs beside it.
@@ -42,6 +43,7 @@ class VideoJob:
     work: Callable[[], Record]
     inputs: tuple[Path, ...] = ()
     outputs: Callable[[Record], Iterable[Path]] = lambda record: ()
+    amend: Callable[[Record], Record] = lambda record: record
     may_share_cores: bool = False
     is_timed: bool = False
 
@@ -146,9 +148,11 @@ def _resume(job: VideoJob, run: Run, done: dict[str, Record]) -> Record:
     key = hashlib.sha256(identity.encode()).hexdigest()[:16]
     stored = done.get(key)
     if stored and stored.get("outputs", []) == _fingerprints(job.outputs(stored)):
-        return stored
-
-    record = {"key": key, **job.work()}
+        record = {"key": key, **job.amend(stored)}
+        if record == stored:
+            return stored
+    else:
+        record = {"key": key, **job.work()}
     if "error" not in record:
         outputs = _fingerprints(job.outputs(record))
         if outputs:

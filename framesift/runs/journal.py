@@ -65,28 +65,35 @@ class Run:
         return cls(folder, stored, reports)
 
     @classmethod
-    def start(cls, folder: Path, plan: Record, *, reports: Sequence[str] = ()) -> "Run":
+    def start(
+        cls, folder: Path, plan: Record, *, reports: Sequence[str] = (), growing: Sequence[str] = ()
+    ) -> "Run":
         """Begin a run, or resume one with the same plan. The caller holds the folder's lock.
 
         Args:
             folder: It is made if need be. A run there with no success yet gives way to this one.
             plan: See `Run`.
             reports: The names that `write_report` will be given.
+            growing: The plan's tables that may gain entries. The run keeps those that it had.
 
         Raises:
             InputError: The folder holds a run with another plan, or a file that this one would
                 overwrite and did not write.
         """
-        process_group().on_main(lambda: cls._claim(folder, plan, reports))
+        process_group().on_main(lambda: cls._claim(folder, plan, reports, growing))
         return cls.open(folder)
 
     @classmethod
-    def _claim(cls, folder: Path, plan: Record, reports: Sequence[str]) -> None:
+    def _claim(
+        cls, folder: Path, plan: Record, reports: Sequence[str], growing: Sequence[str]
+    ) -> None:
         run = cls(folder, plan, [])
         if os.path.lexists(folder / PLAN_NAME):
             earlier = cls.open(folder)
             if earlier.successes():
-                check_same_plan(folder, earlier.plan, plan)
+                # The two differ only where both have an entry, and with other values.
+                run.plan = _with_entries_of(earlier.plan, plan, growing)
+                check_same_plan(folder, _with_entries_of(plan, earlier.plan, growing), run.plan)
             run.reports = earlier.reports
         elif results := run._result_files():
             raise InputError(f"{results[0]} has no {PLAN_NAME} beside it; choose another folder")
@@ -120,8 +127,14 @@ class Run:
             results.write(json.dumps(record).encode() + b"\n")
 
     def merge(self, records: Sequence[Record]) -> None:
-        """Leave one file: these records in order, then any others that an earlier run stored."""
+        """Leave one file: these records in order, then any others that an earlier run stored.
+
+        A failure does not replace a success.
+        """
         current = {record["key"]: record for record in records}
+        for key, success in self.successes().items():
+            if "error" in current.get(key, ()):
+                current[key] = success
         others = [record for key, record in self.records().items() if key not in current]
         lines = [json.dumps(record) + "\n" for record in (*current.values(), *others)]
         with atomic_write(self.folder / RESULTS_NAME) as partial:
@@ -194,6 +207,11 @@ def check_same_plan(folder: Path, stored: Record, wanted: Record) -> None:
             f"{folder} holds a run with other {' and '.join(changed)} settings; "
             "repeat those to resume it, or delete the folder, or choose another"
         )
+
+
+def _with_entries_of(other: Record, plan: Record, tables: Sequence[str]) -> Record:
+    """Return a plan, with the entries that only the other has in these tables."""
+    return plan | {name: other.get(name, {}) | plan[name] for name in tables}
 
 
 def _read_records(path: Path) -> Iterator[Record]:

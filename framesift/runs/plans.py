@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 from ..backbones import weights_source
 from ..fingerprint import fingerprint
 from ..selectors import LFS, Sampler
+from ..selectors.outside import class_path
 from .journal import Record
 
 
@@ -38,6 +40,12 @@ def selection_plan(samplers: Sequence[Sampler], budgets: Iterable[Any]) -> Recor
         "budgets": {str(budget): asdict(budget) for budget in budgets},
         "weights": weights,
     }
+
+
+def code_identity(sampler: Sampler) -> str | None:
+    """Return the fingerprint of the file that defines a user's own sampler, which they may edit."""
+    file = getattr(sys.modules.get(type(sampler).__module__), "__file__", None)
+    return fingerprint(Path(file)) if file and class_path(sampler) else None
 
 
 def backbone_identity(backbone: str) -> str:

@@ -7,6 +7,7 @@ from .bolt import Bolt
 from .dpp import DPP
 from .infoshot import InfoShot
 from .lfs import LFS
+from .outside import import_sampler
 from .sift import Sift
 from .transnet import TransNet
 from .uniform import Uniform
@@ -36,9 +37,24 @@ __all__ = [
     "TransNet",
     "Uniform",
     "VSumm",
+    "add_sampler",
     "configure",
     "option",
 ]
+
+
+def add_sampler(path: str) -> str:
+    """Import package.module.Class, enter it in `SAMPLERS`, and return its name.
+
+    That runs its module, so the path must never come from a visitor or a stored file.
+
+    Raises:
+        InputError: It is no sampler, or another has its name.
+    """
+    sampler = import_sampler(path)
+    if SAMPLERS.setdefault(sampler.name, sampler) is not sampler:
+        raise InputError(f"{path} needs a name of its own; {sampler.name!r} is taken")
+    return sampler.name
 
 
 def configure(sampler: str | Sampler, /, **options: object) -> Sampler:

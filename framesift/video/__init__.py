@@ -5,14 +5,17 @@ from .file import VideoFile
 from .folders import VIDEO_SUFFIXES, find_videos, why_no_videos
 from .limits import NO_LIMITS, VideoLimits
 from .memory import FramesInMemory
+from .part import SourcePart
 from .pixels import Pixels, Size, fit_area
 from .source import Frame, Header, Source
+from .time_range import WHOLE_VIDEO, TimeRange
 from .timeline import Indices, Seconds, Timeline, median_interval
 from .writer import write_h264
 
 __all__ = [
     "NO_LIMITS",
     "VIDEO_SUFFIXES",
+    "WHOLE_VIDEO",
     "Downscaled",
     "Frame",
     "FramesInMemory",
@@ -22,6 +25,8 @@ __all__ = [
     "Seconds",
     "Size",
     "Source",
+    "SourcePart",
+    "TimeRange",
     "Timeline",
     "VideoFile",
     "VideoLimits",

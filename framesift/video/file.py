@@ -88,6 +88,7 @@ class VideoFile:
         measure: Callable[[Iterator[Frame]], Result],
         *,
         start: int,
+        stop: int | None = None,
         while_waiting: Callable[[], None],
     ) -> Generator[Result]:
         def measure_all(frames: Iterable[Frame]) -> Generator[Result]:
@@ -95,7 +96,7 @@ class VideoFile:
 
         index = self._quick_index()
         if index is not None:
-            pieces = self._split(range(start, len(index.timeline)), index)
+            pieces = self._split(range(len(index.timeline))[start:stop], index)
             if pieces.suit_threads(MEASURED_BYTES_PER_FRAME):
                 measured = pieces.map(lambda frames: list(measure_all(frames)), while_waiting)
                 with self._same_file(), suppress(SeekError), closing(measured):
@@ -105,8 +106,9 @@ class VideoFile:
                     return
 
         # Damage is left to this one pass, so that it is met in the same way on any machine.
+        frames = self._frames_from(start) if stop is None else self.frames_at(range(start, stop))
         with (
-            closing(self._frames_from(start)) as frames,
+            closing(frames),
             closing(batches_ahead(measure_all(frames), 1, while_waiting)) as batches,
         ):
             for results in batches:

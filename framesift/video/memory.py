@@ -78,9 +78,10 @@ class FramesInMemory:
         measure: Callable[[Iterator[Frame]], Result],
         *,
         start: int,
+        stop: int | None = None,
         while_waiting: Callable[[], None],
     ) -> Generator[Result]:
-        numbers = range(start, len(self._frames))
+        numbers = range(len(self._frames))[start:stop]
         # One thread takes the frames, as the sequence may be a decoder that is not thread-safe.
         return map_ahead(
             lambda place: measure(self.frames_at(numbers[place : place + BATCH_FRAMES])),

@@ -81,14 +81,16 @@ class Source(Protocol):
         measure: Callable[[Iterator[Frame]], Result],
         *,
         start: int,
+        stop: int | None = None,
         while_waiting: Callable[[], None],
     ) -> Generator[Result]:
-        """Measure every frame from number `start` on, in batches, on as many cores as can help.
+        """Measure consecutive frames in batches, on as many cores as can help.
 
         Args:
             measure: Takes all of a batch's frames. It runs in other threads, several at once, and
                 should keep no more than a thumbnail of each. Batches may begin at any frame.
             start: The first frame.
+            stop: The frame after the last. None reads to the end, and so finds the timeline.
             while_waiting: Called several times a second during a wait. It may raise to stop.
 
         Yields:

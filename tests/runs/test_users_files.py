@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from framesift import select
-from framesift.cli import evaluating, main, selecting
+from framesift.cli import batch, evaluating, main, selecting
 from framesift.evaluation import Run
 from tests.support.barcode import AWKWARD
 from tests.support.paths import STORED
@@ -208,4 +208,4 @@ def test_select_is_not_resumed_by_another_revision(run, monkeypatch, capsys):
 
 def test_folders_stay_apart_on_a_disk_that_ignores_how_accents_are_encoded():
     videos = [Path("caf\u00e9.mp4"), Path("cafe\u0301.mp4")]
-    assert selecting.folder_names(videos) == ["caf\u00e9", "cafe\u0301-2"]
+    assert batch.folder_names(videos, reserved=[]) == ["caf\u00e9", "cafe\u0301-2"]

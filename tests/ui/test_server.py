@@ -36,7 +36,7 @@ def session(sessions):
 
 
 def snippet(write, row):
-    return write(row.clip.video.name, row.sampler, row.budget)
+    return write(row.clip.video.name, row.sampler, row.budget, row.time_range)
 
 
 def finish(session):

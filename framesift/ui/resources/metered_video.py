@@ -12,7 +12,8 @@ from ...analysis import Video
 from ...analysis.outline import Outline
 from ...analysis.scan import Scan
 from ...backbones import HSV, TRANSNET, Embedder, Features
-from ...video import Indices
+from ...selectors import Needs
+from ...video import Indices, TimeRange
 from . import costs
 from .billing import charge
 from .metering import MeteredSource
@@ -37,6 +38,7 @@ class MeteredVideo(Video):
         self.kept_bytes = 0
         self.outline_seconds = 0.0
         self._pool = pool
+        self._part_seconds: dict[tuple[TimeRange, str], float] = {}
         self._pass_seconds: dict[tuple[str, int], float] = {}
 
     def scan(self) -> Scan:
@@ -55,6 +57,27 @@ class MeteredVideo(Video):
         # Whoever waited for another to make it came later, and so took less time.
         self.outline_seconds = max(self.outline_seconds, time.perf_counter() - started)
         return outline
+
+    def read_part(self, time_range: TimeRange, needs: Needs) -> float:
+        """Give a range its own scan and outline if they are needed, and return what those took."""
+        part = self.part(time_range)
+        size = len(part.timeline), part.timeline.duration
+        seconds = 0.0
+        for is_needed, made, make, memory in (
+            (needs.scan or needs.outline, part._scan, part.scan, costs.scanning(*size)),
+            (needs.outline, part._outline, part.outline, costs.outlining(*size)),
+        ):
+            if not is_needed:
+                continue
+            key = time_range, make.__name__
+            if made is None:
+                started = time.perf_counter()
+                with self._metering(memory):
+                    make()
+                taken = time.perf_counter() - started
+                self._part_seconds[key] = max(self._part_seconds.get(key, 0), taken)
+            seconds += self._part_seconds.get(key, 0)
+        return seconds
 
     def features(self, backbone: str, indices: ArrayLike | None = None) -> Features:
         started = time.perf_counter()

@@ -49,9 +49,12 @@ class MeteredSource:
         measure: Callable[[Iterator[Frame]], Result],
         *,
         start: int,
+        stop: int | None = None,
         while_waiting: Callable[[], None],
     ) -> Generator[Result]:
-        results = self.source.map_batches(measure, start=start, while_waiting=while_waiting)
+        results = self.source.map_batches(
+            measure, start=start, stop=stop, while_waiting=while_waiting
+        )
         memory = costs.decoding_in_pieces(self.header.size)
         return self._metered(results, memory, current_job.get())
 

@@ -12,6 +12,7 @@ from ...close_ups import plan_close_ups
 from ...errors import InputError
 from ...selection import DEFAULT_K, Budget, Selection
 from ...selectors import SAMPLERS, Sampler
+from ...video import TimeRange
 from ..resources.jobs import BackgroundJob
 from ..resources.limits import require_listed
 from ..session.answers import stream_answers
@@ -40,16 +41,18 @@ def add_endpoints(sessions: SessionStore) -> None:
     k = gr.Number(None, precision=0, label="k", visible=False)
     max_k = gr.Number(None, precision=0, label="max_k", visible=False)
     close_ups = gr.Checkbox(True, label="close_ups", visible=False)
+    start = gr.Number(None, label="start_seconds", visible=False)
+    end = gr.Number(None, label="end_seconds", visible=False)
     gr.Button(visible=False).click(
         endpoints.select,
-        inputs=[video, sampler, k, query, max_k],
+        inputs=[video, sampler, k, query, max_k, start, end],
         outputs=gr.JSON(label="selection", visible=False),
         api_description="Pick k frames, or at most max_k, as `framesift select --json` does.",
         concurrency_limit=CALLS_AT_ONCE,
     )
     gr.Button(visible=False).click(
         endpoints.ask,
-        inputs=[video, question, sampler, k, model, max_k, close_ups],
+        inputs=[video, question, sampler, k, model, max_k, close_ups, start, end],
         outputs=gr.JSON(label="answer", visible=False),
         api_description="Pick k frames, or at most max_k, and ask the model about them.",
         concurrency_limit=CALLS_AT_ONCE,
@@ -72,9 +75,13 @@ class _Endpoints:
         k: int | None = None,
         query: str = "",
         max_k: int | None = None,
+        start_seconds: float | None = None,
+        end_seconds: float | None = None,
     ) -> AsyncIterator[Json]:
         def work() -> Json:
-            return self._select(video, _sampler_named(sampler), self._budget(k, max_k), query)
+            budget = self._budget(k, max_k)
+            time_range = TimeRange(start_seconds, end_seconds)
+            return self._select(video, _sampler_named(sampler), budget, time_range, query)
 
         async with aclosing(_run_while_caller_stays(work)) as replies:
             async for reply in replies:
@@ -89,23 +96,28 @@ class _Endpoints:
         model: str = "",
         max_k: int | None = None,
         close_ups: bool = True,
+        start_seconds: float | None = None,
+        end_seconds: float | None = None,
     ) -> AsyncIterator[Json]:
         def work() -> Json:
             budget = self._budget(k, max_k)
+            time_range = TimeRange(start_seconds, end_seconds)
             return self._ask(
-                video, _sampler_named(sampler), budget, question or "", model, close_ups
+                video, _sampler_named(sampler), budget, time_range, question or "", model, close_ups
             )
 
         async with aclosing(_run_while_caller_stays(work)) as replies:
             async for reply in replies:
                 yield reply
 
-    def _select(self, video: str, sampler: Sampler, budget: Budget, query: str) -> Json:
+    def _select(
+        self, video: str, sampler: Sampler, budget: Budget, time_range: TimeRange, query: str
+    ) -> Json:
         if query:
             self._limits.check_question(query)
             sampler = sampler.with_options({"query": query})
         sampler.require_query()  # at once, not after a long scan
-        with self._picking(video, sampler, budget) as (_, picks):
+        with self._picking(video, sampler, budget, time_range) as (_, picks):
             return picks.to_dict()
 
     def _ask(
@@ -113,6 +125,7 @@ class _Endpoints:
         video: str,
         sampler: Sampler,
         budget: Budget,
+        time_range: TimeRange,
         question: str,
         model_name: str,
         close_ups: bool,
@@ -124,7 +137,7 @@ class _Endpoints:
         if model_name:
             require_listed("model", model_name, self._runtime.model_names)
         start = time.perf_counter()
-        with self._picking(video, sampler.asked(question), budget) as (clip, picks):
+        with self._picking(video, sampler.asked(question), budget, time_range) as (clip, picks):
             model = self._runtime.model(model_name)
             *_, last = stream_answers(
                 clip, [picks], question, self._runtime, model, close_ups=close_ups
@@ -152,15 +165,17 @@ class _Endpoints:
 
     @contextmanager
     def _picking(
-        self, video: str, sampler: Sampler, budget: Budget
+        self, video: str, sampler: Sampler, budget: Budget, time_range: TimeRange
     ) -> Iterator[tuple[Clip, Selection]]:
         path = uploaded(video or "")
         clip = open_clip(path, path.name, self._folder, self._runtime.embedder, self._pool)
         try:
-            clip.wait_until_ready_for(sampler)
+            clip.wait_until_ready_for(sampler.needs, time_range)
+            if not time_range.is_whole:
+                clip.reading.stop()
             if sampler.needs.network:
                 self._runtime.load_network(sampler.needs.network)
-            yield clip, clip.picker.select(sampler, budget)
+            yield clip, clip.picker.select(sampler, budget, time_range)
         finally:
             clip.delete()
 

@@ -11,8 +11,9 @@ from pathlib import Path
 from ...backbones import HSV, Embedder
 from ...errors import VideoError
 from ...selection import Budget
-from ...selectors import Sampler
+from ...selectors import Needs
 from ...synflash import Hidden
+from ...video import TimeRange
 from ..resources.jobs import BackgroundJob, Stopped
 from ..resources.metered_video import MeteredVideo
 from ..resources.pool import ResourcePool
@@ -98,9 +99,12 @@ class Clip:
         if reading.error:
             raise VideoError(reading.error)
 
-    def wait_until_ready_for(self, sampler: Sampler) -> None:
-        """Like `wait_until_read`, but a sampler that looks at no frame needs only their times."""
-        if not (sampler.needs.scan or sampler.needs.network):
+    def wait_until_ready_for(self, needs: Needs, time_range: TimeRange) -> None:
+        """Like `wait_until_read`, but the frames' times may be enough.
+
+        They are for a sampler that looks at no frame, and for a range, which is read by itself.
+        """
+        if not (time_range.is_whole and (needs.scan or needs.network)):
             self.reading.follow(until=self._is_indexed)
             if self._is_indexed.is_set():
                 return
@@ -145,12 +149,12 @@ class Clip:
     def seconds_to_rewrite(self) -> float:
         return REWRITE_RATE.seconds_for(self.pass_pixels)
 
-    def check_budget(self, budget: Budget) -> None:
+    def check_budget(self, budget: Budget, time_range: TimeRange) -> None:
         """Raise an InputError for too many frames. Until it knows, its header is believed."""
         header = self.video.header
         if self.has_timeline:
-            self.pool.limits.check_k(budget.frames_in(self.video.timeline))
-        elif header.seconds and header.frames:
+            self.pool.limits.check_k(budget.frames_in(self.video.timeline, time_range))
+        elif time_range.is_whole and header.seconds and header.frames:
             self.pool.limits.check_k(min(budget.frames_for(header.seconds), header.frames))
 
     def free_backbone(self, wanted: str) -> str:

@@ -3,9 +3,10 @@
 import time
 
 from ...close_ups import plan_close_ups
-from ...evaluation.metrics import distortion
+from ...evaluation.metrics import distortion_in_range
 from ...selection import Budget, Selection
 from ...selectors import Event, Sampler
+from ...video import WHOLE_VIDEO, TimeRange
 from ..resources.billing import billing
 from ..resources.jobs import BackgroundJob, announce
 from ..runtime import Runtime
@@ -16,7 +17,7 @@ LONGEST_UNASKED_SECONDS = 30
 
 
 class Row:
-    """A sampler with a budget, and what it has picked. A change to either makes a new row.
+    """A sampler with a budget and a range, and what it has picked. A change makes a new row.
 
     Attributes:
         job: Its latest run, from the moment that it is first started.
@@ -27,11 +28,19 @@ class Row:
 
     job: BackgroundJob[None]
 
-    def __init__(self, spec: RowSpec, sampler: Sampler, budget: Budget, clip: Clip) -> None:
+    def __init__(
+        self,
+        spec: RowSpec,
+        sampler: Sampler,
+        budget: Budget,
+        clip: Clip,
+        time_range: TimeRange = WHOLE_VIDEO,
+    ) -> None:
         self.spec = spec
         self.sampler = sampler
         self.budget = budget
         self.clip = clip
+        self.time_range = time_range
         self.selection: Selection | None = None
         self.seconds = 0.0
         self.estimate_seconds: float | None = None
@@ -45,7 +54,7 @@ class Row:
     @property
     def frames_missing(self) -> int:
         """About the most frames that it has yet to embed, once it has waited for the video."""
-        return self.clip.picker.frames_missing(self.sampler, self.budget)
+        return self.clip.picker.frames_missing(self.sampler, self.budget, self.time_range)
 
     @property
     def flashes_caught(self) -> int:
@@ -61,7 +70,7 @@ class Row:
         if backbone not in self._distortions:
             assert self.selection
             features = self.clip.video.features(backbone)
-            self._distortions[backbone] = distortion(features, self.selection.indices)
+            self._distortions[backbone] = distortion_in_range(features, self.selection)
         return self._distortions[backbone]
 
     # The steps of a run, in their order. Each is called inside its job.
@@ -73,14 +82,14 @@ class Row:
             InputError: The budget is over the limit.
             VideoError: The video could not be read.
         """
-        self.clip.check_budget(self.budget)  # by the header: at once, not after a long scan
-        self.clip.wait_until_ready_for(self.sampler)
-        self.clip.check_budget(self.budget)
+        self.clip.check_budget(self.budget, self.time_range)  # at once, not after a long scan
+        self.clip.wait_until_ready_for(self.sampler.needs, self.time_range)
+        self.clip.check_budget(self.budget, self.time_range)
 
     def must_ask_first(self, runtime: Runtime) -> bool:
         """Load its network, and say whether to wait for a click. If so, set `estimate_seconds`."""
         embedding_seconds = runtime.seconds_to_embed(self.network, self.frames_missing)
-        seconds = embedding_seconds + self.clip.scan_seconds  # the frames are decoded again
+        seconds = embedding_seconds + self._decoding_seconds  # the frames are decoded again
         is_costly = seconds > LONGEST_UNASKED_SECONDS or runtime.spends_quota
         if not is_costly or self.network in self.clip.picker.approved_networks:
             return False
@@ -91,17 +100,31 @@ class Row:
         """Set `selection` and `seconds`."""
         announce("Picking")
         clip = self.clip
-        needs = self.sampler.needs
-        shared_seconds = clip.scan_seconds if needs.scan else clip.timeline_seconds
-        if needs.outline:
-            clip.video.outline()
-            shared_seconds += clip.video.outline_seconds
+        shared_seconds = self._read()
 
         start = time.perf_counter()
         with billing() as bill:
-            selection = clip.picker.select(self.sampler, self.budget)
+            selection = clip.picker.select(self.sampler, self.budget, self.time_range)
         own_seconds = time.perf_counter() - start - bill.waited_seconds
         for network, frames in bill.frames.items():
             shared_seconds += clip.video.seconds_of_pass(network, frames, clip.scan_seconds)
         self.seconds = own_seconds + shared_seconds
         self.selection = selection
+
+    def _read(self) -> float:
+        """Make any scan and outline that it shares with other rows, and return what they took."""
+        clip = self.clip
+        needs = self.sampler.needs
+        if not self.time_range.is_whole:
+            return clip.timeline_seconds + clip.video.read_part(self.time_range, needs)
+        seconds = clip.scan_seconds if needs.scan else clip.timeline_seconds
+        if needs.outline:
+            clip.video.outline()
+            seconds += clip.video.outline_seconds
+        return seconds
+
+    @property
+    def _decoding_seconds(self) -> float:
+        """About what one pass over its range takes."""
+        timeline = self.clip.video.timeline
+        return self.clip.scan_seconds * len(self.time_range.frames_in(timeline)) / len(timeline)

@@ -9,6 +9,8 @@ from ...backbones import BACKBONES
 from ...errors import InputError
 from ...selection import Budget
 from ...selectors import SAMPLERS, Sampler
+from ...selectors.outside import class_path
+from ...video import WHOLE_VIDEO, TimeRange
 from ..resources.limits import require_listed
 
 FIRST_SAMPLERS = "sift", "infoshot", "uniform"
@@ -32,6 +34,12 @@ class RowSpec:
             require_listed("backbone", self.options["backbone"], BACKBONES)
 
 
+def _first_rows() -> tuple[RowSpec, ...]:
+    """Those of the operator's own samplers come last."""
+    own = [name for name, sampler in SAMPLERS.items() if class_path(sampler())]
+    return tuple(map(RowSpec, [*FIRST_SAMPLERS, *own][:MOST_ROWS]))
+
+
 @dataclass(frozen=True)
 class PageSettings:
     """One visitor's choices. Making them raises an InputError if any row could not run."""
@@ -41,7 +49,8 @@ class PageSettings:
     question: str = FIRST_QUESTION
     model: str | None = None  # the runtime's first
     close_ups: bool = True
-    rows: tuple[RowSpec, ...] = field(default_factory=lambda: tuple(map(RowSpec, FIRST_SAMPLERS)))
+    rows: tuple[RowSpec, ...] = field(default_factory=_first_rows)
+    time_range: TimeRange = WHOLE_VIDEO
 
     def __post_init__(self) -> None:
         require_listed("backbone", self.backbone, BACKBONES)

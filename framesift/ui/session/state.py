@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import InputError
+from ...events import ScoredEvent
 from ...selection import Budget
+from ...video import WHOLE_VIDEO
 from ..resources.bundled import ExampleVideo
 from ..resources.jobs import BackgroundJob
 from ..resources.pool import ResourcePool
@@ -18,6 +20,7 @@ from ..runtime import Runtime
 from ..runtime.tokens import NewestRequest
 from .answers import Asking, seconds_to_answer
 from .clip import Clip, open_clip
+from .picker import EVENTS_NEED
 from .rows import Row
 from .scheduler import Scheduler
 from .settings import FIRST_K, PageSettings
@@ -50,6 +53,7 @@ class Session:
         self.settings = PageSettings(runtime.default_backbone, Budget(min(FIRST_K, pool.limits.k)))
         self.clip: Clip | None = None
         self.rows: list[Row] = []
+        self.events: BackgroundJob[list[ScoredEvent]] | None = None
         self.asking: Asking | None = None
         self.sweep: BackgroundJob[Sweep] | None = None
         self.dialog: Dialog | None = None
@@ -71,7 +75,8 @@ class Session:
         # Each is read once, since another thread may set it to None.
         owners = self.asking, self.dialog, *self.rows
         clip = self.clip
-        jobs = [self.sweep, *(owner.job for owner in owners if owner), *(clip.jobs if clip else [])]
+        jobs = [self.sweep, self.events, *(owner.job for owner in owners if owner)]
+        jobs += clip.jobs if clip else []
         return [job for job in jobs if job]
 
     @property
@@ -104,6 +109,7 @@ class Session:
             VideoError: It cannot be opened. The old video has gone even so.
         """
         self.show(None)
+        self.settings = replace(self.settings, time_range=WHOLE_VIDEO)
         clip = open_clip(source, name, self.folder, self.runtime.embedder, self.pool)
         if example:
             clip.example = example.name
@@ -119,6 +125,7 @@ class Session:
                 old.delete()
         self.clip = clip
         self.rows = []
+        self.events = None
         self.asking = None
         self.sweep = None
         self.apply(self.settings)
@@ -150,6 +157,7 @@ class Session:
 
     def apply(self, settings: PageSettings) -> None:
         """Keep the rows that these settings leave as they were, and run the others afresh."""
+        has_new_range = settings.time_range != self.settings.time_range
         self.settings = settings
         if self.clip is None:
             return
@@ -165,6 +173,8 @@ class Session:
         if rows != self.rows:
             self._forget_sweep()
         self.start(added)
+        if has_new_range:
+            self._find_events(self.clip)
         self.rows = rows  # last, since `jobs` takes no lock and expects every row to have a job
 
     def start(self, rows: Sequence[Row]) -> None:
@@ -174,21 +184,35 @@ class Session:
             self._resume(self.clip, rows)
 
     def _rows_for(self, settings: PageSettings, clip: Clip) -> list[Row]:
-        current = {(row.spec.id, row.sampler, row.budget): row for row in self.rows}
+        current = {(row.spec.id, row.sampler, row.budget, row.time_range): row for row in self.rows}
         rows = []
         for spec in settings.rows:
             sampler = settings.sampler_for(spec)
-            unchanged = current.get((spec.id, sampler, settings.budget))
-            rows.append(unchanged or Row(spec, sampler, settings.budget, clip))
+            unchanged = current.get((spec.id, sampler, settings.budget, settings.time_range))
+            rows.append(unchanged or Row(spec, sampler, settings.budget, clip, settings.time_range))
         return rows
 
     def _resume(self, clip: Clip, rows: Sequence[Row]) -> None:
-        """Start the reading if it was stopped, then the rows, then any preview. Each waits."""
+        """Start the reading if it was stopped, then the rows, the events and any preview."""
         if clip.reading.state == "stopped":
             clip.read_again()
         self._scheduler.start(rows)
+        if self.events is None or self.events.state in ("stopped", "failed"):
+            self._find_events(clip)
         if clip.preview.is_due:
             self.make_preview()
+
+    def _find_events(self, clip: Clip) -> None:
+        time_range = self.settings.time_range
+
+        def work() -> list[ScoredEvent]:
+            clip.wait_until_ready_for(EVENTS_NEED, time_range)
+            self._scheduler.wait_for_quick_rows()
+            return clip.picker.find_events(time_range)
+
+        if self.events:
+            self.events.stop()
+        self.events = BackgroundJob(work)
 
     def _forget_sweep(self) -> None:
         if self.sweep:

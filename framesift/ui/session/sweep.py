@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import product
 
-from ...evaluation.metrics import distortion
+from ...evaluation.metrics import distortion_in_range
 from ...progress import report
 from ...selection import Budget
+from ...video import TimeRange
 from ..resources import costs
 from .clip import Clip
 from .rows import Row
@@ -36,30 +37,32 @@ class Sweep:
     trends: list[Trend]
 
 
-def sweep(clip: Clip, rows: Sequence[Row], backbone: str) -> Sweep:
+def sweep(clip: Clip, rows: Sequence[Row], backbone: str, time_range: TimeRange) -> Sweep:
     """Inside a job, wait for the rows, and then try every K on them. No frame is embedded.
 
     Args:
         clip: The rows' video.
         rows: Those that have no picks, or would embed more frames at some K, are left out.
         backbone: The one to measure in, if its features are at hand.
+        time_range: The rows' own.
     """
     clip.wait_until_read()
     for row in rows:
         row.job.follow()
     frames = len(clip.video.timeline)
-    budgets = range(1, min(LARGEST_K, frames) + 1)
+    budgets = range(1, min(LARGEST_K, len(time_range.frames_in(clip.video.timeline))) + 1)
     trends = [Trend(row) for row in rows if row.selection and _embeds_nothing(row, budgets)]
     backbone = clip.free_backbone(backbone)
     with clip.pool.reserving_memory(frames * costs.PICKING_BYTES_PER_FRAME):
         features = clip.video.features(backbone)
         for done, (trend, k) in enumerate(product(trends, budgets)):
             report("Trying every budget", done, len(trends) * len(budgets))
-            indices = clip.picker.select(trend.row.sampler, Budget(k)).indices
-            trend.distortions.append(distortion(features, indices))
-            trend.catches.append(clip.flashes_caught_by(indices) == len(clip.flashes))
+            picks = clip.picker.select(trend.row.sampler, Budget(k), time_range)
+            trend.distortions.append(distortion_in_range(features, picks))
+            trend.catches.append(clip.flashes_caught_by(picks.indices) == len(clip.flashes))
     return Sweep(backbone, budgets, trends)
 
 
 def _embeds_nothing(row: Row, budgets: range) -> bool:
-    return not any(row.clip.picker.frames_missing(row.sampler, Budget(k)) for k in budgets)
+    picker = row.clip.picker
+    return not any(picker.frames_missing(row.sampler, Budget(k), row.time_range) for k in budgets)

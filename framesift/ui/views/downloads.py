@@ -7,8 +7,6 @@ from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from PIL import Image
-
 from ... import export
 from ...selection import Selection
 from ...vlm import Answer
@@ -32,7 +30,7 @@ def write_zip(
     answered = {name: asdict(each) for name, each in zip(names, answers, strict=True) if each}
     with TemporaryDirectory(dir=folder) as staging:
         for name, selection in zip(names, selections, strict=True):
-            _save_with_contact_sheet(selection, Path(staging, name))
+            selection.save(Path(staging, name), contact_sheet=True)
         Path(staging, "picks.csv").write_text(_picks_table(names, selections), "utf-8", newline="")
         if answered:
             text = json.dumps({"question": question, "answers": answered}, indent=2)
@@ -47,15 +45,3 @@ def _picks_table(names: Sequence[str], selections: Sequence[Selection]) -> str:
         for pick, seconds in zip(selection.picks, selection.times, strict=True)
     ]
     return export.to_csv(lines)
-
-
-def _save_with_contact_sheet(selection: Selection, folder: Path) -> None:
-    selection.save(folder)
-    cells = []
-    labels = []
-    for pick, seconds in zip(selection.picks, selection.times, strict=True):
-        with Image.open(folder / export.image_name(pick.index)) as image:
-            image.thumbnail((export.SHEET_CELL_PIXELS, export.SHEET_CELL_PIXELS))
-            cells.append(image.copy())
-        labels.append(f"{seconds:.2f} s  {pick.reason}")
-    export.contact_sheet(cells, labels).save(folder / "contact_sheet.jpg", quality=90)

@@ -16,7 +16,8 @@ from ..resources.limits import LONGEST_HIDDEN_TEXT
 from . import charts, snippets
 
 STATIC = Path(__file__).resolve().parent / "static"
-COLOURS = 9  # as many as base.css defines
+COLOURS = 11  # as many as base.css defines: two more than framesift has samplers
+MOST_EVENTS = 200  # in the list
 
 
 def render(template: str, **context: object) -> str:
@@ -45,6 +46,11 @@ def duration(seconds: float) -> str:
     return f"{max(seconds, 0.1):.1f} s"
 
 
+def plain_number(number: float | None) -> str:
+    """Write a field's value: 60.0 as 60, and None as nothing."""
+    return "" if number is None else str(number).removesuffix(".0")
+
+
 def rough_duration(seconds: float) -> str:
     """Write an estimate, which has no use for tenths of a second."""
     return duration(math.ceil(seconds)).replace(".0", "")
@@ -64,6 +70,7 @@ _templates.filters.update(
     colour=colour,
     duration=duration,
     rough_duration=rough_duration,
+    plain_number=plain_number,
     clock=charts.clock,
     enlarged_box=enlarged_box,
 )
@@ -71,6 +78,7 @@ _templates.globals.update(
     BACKBONES=BACKBONES,
     EXAMPLES=bundled.EXAMPLES,
     LONGEST_HIDDEN_TEXT=LONGEST_HIDDEN_TEXT,
+    MOST_EVENTS=MOST_EVENTS,
     PATTERNS=PATTERNS,
     PICTURES=bundled.PICTURES,
     SAMPLERS=SAMPLERS,

@@ -1,4 +1,4 @@
-"""Code that repeats a row's selection, given its video's name, its sampler and its budget."""
+"""Code that repeats a row's selection, given its video's name, sampler, budget and range."""
 
 import json
 import shlex
@@ -6,38 +6,50 @@ from dataclasses import asdict
 
 from ...selection import Budget
 from ...selectors import Sampler
+from ...selectors.outside import class_path
+from ...video import TimeRange
 
 BUDGET_FLAGS = {"k": "-k", "fps": "--fps", "max_k": "--max-k"}
+RANGE_FLAGS = {"start_seconds": "--start", "end_seconds": "--end"}
 OWN_ARGUMENTS = {"backbone", "query"}  # `select` and the command take these directly
 
 
-def python(video_name: str, sampler: Sampler, budget: Budget) -> str:
+def python(video_name: str, sampler: Sampler, budget: Budget, time_range: TimeRange) -> str:
     """Return a program that leaves the selection in `picks`."""
     imports = ["import framesift"]
     unit, amount = _budget_argument(budget)
     arguments = [repr(video_name), f"{unit}={amount!r}"]
+    arguments += [f"{name}={seconds!r}" for name, seconds in _range_arguments(time_range).items()]
     settings = [f"{name}={value!r}" for name, value in sampler.changed_settings.items()]
-    if sampler.changed_settings.keys() <= OWN_ARGUMENTS:
+    own_path = class_path(sampler)
+    if not own_path and sampler.changed_settings.keys() <= OWN_ARGUMENTS:
         arguments += [f"sampler={sampler.name!r}", *settings]
     else:
         class_name = type(sampler).__name__
-        imports.append(f"from framesift.selectors import {class_name}")
+        module = type(sampler).__module__ if own_path else "framesift.selectors"
+        imports.append(f"from {module} import {class_name}")
         arguments.append(f"sampler={class_name}({', '.join(settings)})")
     return "\n".join([*imports, "", f"picks = framesift.select({', '.join(arguments)})"])
 
 
-def command(video_name: str, sampler: Sampler, budget: Budget) -> str:
+def command(video_name: str, sampler: Sampler, budget: Budget, time_range: TimeRange) -> str:
     """Return a `framesift select` line, quoted for a shell."""
     path = f"./{video_name}" if video_name.startswith("-") else video_name
     unit, amount = _budget_argument(budget)
     words = ["framesift", "select", path, BUDGET_FLAGS[unit], str(amount)]
-    words += ["--sampler", sampler.name]
+    for name, seconds in _range_arguments(time_range).items():
+        words += [RANGE_FLAGS[name], str(seconds)]
+    words += ["--sampler", class_path(sampler) or sampler.name]
     for option, value in sampler.changed_settings.items():
         if option in OWN_ARGUMENTS:
             words.append(f"--{option}={value}")
         else:
             words += ["--option", f"{option}={json.dumps(value)}"]
     return shlex.join(words)
+
+
+def _range_arguments(time_range: TimeRange) -> dict[str, float]:
+    return {name: seconds for name, seconds in asdict(time_range).items() if seconds is not None}
 
 
 def _budget_argument(budget: Budget) -> tuple[str, float]:

@@ -1,10 +1,11 @@
-"""Choosing the rows and their budget, and stopping and starting them."""
+"""Choosing the rows, their budget and their range, and stopping and starting them."""
 
 from dataclasses import replace
 from typing import Any
 
 from ....selection import Budget
 from ....selectors import SAMPLERS
+from ....video import TimeRange
 from ...resources.jobs import BackgroundJob
 from ..forms import Form
 from ..settings import FIRST_FPS, FIRST_K, RowSpec
@@ -25,6 +26,17 @@ def set_budget(session: Session, form: Form) -> None:
         limits.check_k(k)
         budget = Budget(max_k=k) if unit == "max_k" else Budget(k=k)
     session.change_settings(budget=budget)
+
+
+@action
+def set_range(session: Session, form: Form) -> None:
+    """A blank field stands for the video's own start or end."""
+    clip = session.require_clip()
+    start, end = (form.number(name) if form.text(name) else None for name in ("start", "end"))
+    time_range = TimeRange(start, end)
+    if clip.has_timeline:
+        clip.video.part(time_range)  # which refuses a start after the video's end
+    session.change_settings(time_range=time_range)
 
 
 @action
@@ -115,9 +127,11 @@ def run_row(session: Session, form: Form) -> None:
 def sweep_budgets(session: Session, _: Form) -> None:
     clip = session.clip
     rows = session.rows
-    backbone = session.settings.backbone
+    settings = session.settings
     if clip and (session.sweep is None or session.sweep.state in ("failed", "stopped")):
-        session.sweep = BackgroundJob(lambda: sweep(clip, rows, backbone))
+        session.sweep = BackgroundJob(
+            lambda: sweep(clip, rows, settings.backbone, settings.time_range)
+        )
 
 
 @action

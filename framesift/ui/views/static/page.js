@@ -7,6 +7,7 @@
 import { Connection } from "./connection.js";
 import { morph } from "./morph.js";
 import { connectPlayer } from "./player.js";
+import { connectRange } from "./range.js";
 
 export async function start(root, gradio) {
   const { shell, secret, refusal } = await gradio.server.begin({});
@@ -37,6 +38,7 @@ export async function start(root, gradio) {
   }
 
   connectActions(root, send);
+  connectRange(root);
   connectDialog(root.querySelector("dialog"), () => send("close_dialog", root));
   connectTabs(root, (tab) => tab === "budget" && send("sweep_budgets", root));
   connectDrops(root, (file) => send("open_upload", root, [["video", file]]));

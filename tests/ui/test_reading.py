@@ -34,7 +34,7 @@ def test_uniform_shows_its_frames_before_the_scan_ends(page, monkeypatch):
     finally:
         may_scan.set()
     expect(uniform).to_contain_text("distortion")
-    expect(row(page, "sift").locator(".frames img")).to_have_count(6)
+    expect(row(page, "sift").locator(".frames li")).to_have_count(6)
 
 
 @pytest.mark.parametrize("rates", [(1, None, 1), (None, 1, None)])

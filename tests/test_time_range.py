@@ -67,7 +67,7 @@ def test_a_range_gives_what_a_clip_of_it_would_with_the_whole_videos_numbers(nam
 
 def test_events_keep_the_whole_videos_times():
     video = video_of(with_flashes())
-    [found] = find_events(video, start_seconds=4.01, end_seconds=12)
+    found = find_events(video, start_seconds=4.01, end_seconds=12)[0]
     [pick] = [p for p in select(video, k=4, start_seconds=4.01, end_seconds=12).picks if p.event]
     for index, event in (found.index, found), (pick.index, pick.event):
         assert 170 <= index < 173

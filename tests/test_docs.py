@@ -9,7 +9,7 @@ from framesift.backbones import NETWORKS
 from framesift.ui.resources.limits import ServerLimits
 from tests.support.barcode import AWKWARD
 from tests.support.paths import ROOT
-from tools.results import PAGE, RESULTS, with_tables
+from tools.results.__main__ import PAGE, RESULTS, with_tables
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 SETTING = r"\bFRAMESIFT_[A-Z0-9_]*[A-Z0-9]\b"  # not a prefix, such as FRAMESIFT_LIMIT_*
@@ -37,7 +37,9 @@ def test_the_example_of_a_new_sampler_runs(tmp_path, monkeypatch, capsys):
 
 
 def test_the_results_page_shows_the_pages_figures():
-    assert with_tables(PAGE.read_text(), json.loads(RESULTS.read_text())) == PAGE.read_text()
+    assert (
+        with_tables(PAGE.read_text(), json.loads(RESULTS.read_text())["tables"]) == PAGE.read_text()
+    )
 
 
 def prose(page):

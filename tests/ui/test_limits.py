@@ -104,7 +104,7 @@ def test_the_page_works_in_a_browser_after_the_password(strict, browser, runtime
     page.click("[data-example=meadow]")
     page.wait_for_selector(".status:empty", state="attached")
     page.set_input_files("#upload", SMALL)
-    page.wait_for_function("document.querySelector('.frames img')?.naturalWidth")
+    page.wait_for_function("document.querySelector('.frames .picture > img')?.naturalWidth")
     page.close()
 
 
@@ -306,7 +306,7 @@ def test_a_crowd_does_not_end_the_session_of_someone_who_is_uploading(page, serv
         with suppress(KeyError):  # refused, as the server is full
             Tab(servers["scripted"]).close()
     held[0].continue_()
-    page.wait_for_selector(".frames img, .status:has-text('ended')")
+    page.wait_for_selector(".frames .picture > img, .status:has-text('ended')")
     assert page.locator(".status").text_content() == ""
 
 

@@ -25,7 +25,7 @@ def test_bolt_follows_the_question_and_sift_only_when_switched_on(page, runtime)
 
     page.locator("#question").press_sequentially("A cat?")
     page.locator("#question").blur()
-    expect(row(page, "bolt").locator(".frames img")).to_have_count(6)
+    expect(row(page, "bolt").locator(".frames .picture > img")).to_have_count(6)
     assert runtime.queries == ["A cat?"]
     expect(row(page, "sift").locator(".variant")).to_be_empty()
 

@@ -28,7 +28,7 @@ def test_uniform_shows_its_frames_before_the_scan_ends(page, monkeypatch):
     try:
         page.set_input_files("#upload", MEADOW)
         uniform = row(page, "uniform")
-        expect(uniform.locator(".frames img")).to_have_count(6)
+        expect(uniform.locator(".frames .picture > img")).to_have_count(6)
         assert picked(uniform) == select(MEADOW, k=6, sampler="uniform").indices
         expect(uniform).not_to_contain_text("distortion")
     finally:

@@ -23,7 +23,7 @@ def test_a_new_budget_redraws_reuses_features_and_drops_old_answers(page, runtim
     embedded = runtime.frames_embedded
 
     set_k(page, 9)
-    expect(page.locator(".frames img")).to_have_count(27)
+    expect(page.locator(".frames .picture > img")).to_have_count(27)
     expect(page.locator(".answer p")).to_have_count(0)
     assert picked(row(page, "sift")) == framesift.select(MEADOW, k=9).indices
 
@@ -35,7 +35,7 @@ def test_a_new_budget_redraws_reuses_features_and_drops_old_answers(page, runtim
     page.select_option("#unit", "fps")
     page.fill("#fps", "0.25")
     page.press("#fps", "Enter")
-    expect(page.locator(".frames img")).to_have_count(9)
+    expect(page.locator(".frames .picture > img")).to_have_count(9)
     assert runtime.frames_embedded == embedded == 262
 
 
@@ -45,7 +45,7 @@ def test_a_slow_row_asks_first_shows_time_left_and_stops(page, runtime):
     open_example(page, "meadow")
     slow = row(page, "infoshot")
     expect(slow).to_contain_text("This will take about")
-    expect(page.locator(".frames img")).to_have_count(12)
+    expect(page.locator(".frames .picture > img")).to_have_count(12)
     assert runtime.frames_embedded == 0
 
     press(slow, "Run it")
@@ -55,7 +55,7 @@ def test_a_slow_row_asks_first_shows_time_left_and_stops(page, runtime):
 
     runtime.is_slow = False
     press(slow, "Resume")
-    expect(slow.locator(".frames img")).to_have_count(6)
+    expect(slow.locator(".frames .picture > img")).to_have_count(6)
     assert runtime.frames_embedded == 262
 
 
@@ -135,7 +135,7 @@ def test_it_works_by_keyboard_at_phone_width_with_64_frames(page):
     page.locator("[data-example=meadow]").press("Enter")
     settle(page)
     set_k(page, 64)
-    expect(page.locator(".frames img")).to_have_count(192)
+    expect(page.locator(".frames .picture > img")).to_have_count(192)
     expect(page.locator("#k")).to_be_focused()
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
@@ -150,11 +150,11 @@ def test_visitors_see_only_their_own_video(open_page):
     open_example(first, "meadow")
     open_example(second, "cockatoo")
     set_k(first, 2)
-    expect(first.locator(".frames img")).to_have_count(6)
+    expect(first.locator(".frames .picture > img")).to_have_count(6)
     expect(first.locator(".file b")).to_have_text("meadow.mp4")
     press(second, "Ask")
     expect(second.locator(".answer p")).to_have_count(3)
-    expect(second.locator(".frames img")).to_have_count(18)
+    expect(second.locator(".frames .picture > img")).to_have_count(18)
 
 
 def test_about_explains_every_sampler_and_leads_to_the_api(page):

@@ -93,7 +93,7 @@ def test_a_bad_file_is_explained_and_the_page_carries_on(page, name, cause):
     expect(page.locator(".row, [data-action=read_again]")).to_have_count(0)
 
     upload(page, AWKWARD / "single_frame.mp4")
-    expect(page.locator(".frames img")).to_have_count(3)
+    expect(page.locator(".frames .picture > img")).to_have_count(3)
     expect(page.get_by_role("alert")).to_have_count(0)
 
 

@@ -108,7 +108,7 @@ def test_one_call_embeds_and_one_answers_every_row_at_the_visitors_cost(page, sp
     upload(page, CLIP)
     assert space.calls == []
     press(page, "Run it")
-    expect(row(page, "infoshot").locator(".frames img")).to_have_count(6)
+    expect(row(page, "infoshot").locator(".frames .picture > img")).to_have_count(6)
     assert charged(space) == [token("browser")]
     workers = list(space.workers)
 
@@ -137,7 +137,7 @@ def test_without_quota_the_page_says_so_and_samplers_without_a_network_go_on(pag
     open_example(page, "meadow")
     press(page, "Run it")
     expect(row(page, "infoshot").get_by_role("alert")).to_contain_text("vs. 3s left")
-    expect(page.locator(".frames img")).to_have_count(12)
+    expect(page.locator(".frames .picture > img")).to_have_count(12)
     assert len(space.calls) == 1
     press(page, "Ask")
     expect(page.get_by_text("You have exceeded your ZeroGPU quota")).to_have_count(2)

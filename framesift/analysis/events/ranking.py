@@ -30,7 +30,7 @@ REPEAT_DIFFERENCE = 0.3
 REPEATS_COMPARED = 64  # the likeliest events
 
 LONGEST_CUTAWAY_SECONDS = 6
-CUTAWAY_EVIDENCE = -1.0
+CUTAWAY_EVIDENCE = -1.7  # leaves an ordinary short shot under the default threshold
 WHOLE_FRAME = (0.0, 0.0, 1.0, 1.0)
 
 

@@ -17,6 +17,7 @@ from ..selectors.scores import candidate_frames
 from ..text import caseless
 from ..video import Indices, find_videos
 from ..vlm import Model, caption
+from .frozen import caching_embedder
 from .settings import TrainingConfig
 
 
@@ -93,7 +94,7 @@ def prepare(
         features: The disk cache of features.
         captions: The folder in which written captions are kept.
     """
-    video = Video(source.path)
+    video = Video(source.path, embedder=caching_embedder(features, settings.backbone))
     candidates = candidate_frames(video.timeline, settings.frames, settings.fps)
     with cached_features(features, video, settings.backbone):
         embeddings = video.features(settings.backbone, candidates)

@@ -28,9 +28,10 @@ class LFS(Sampler):
     description = (
         "Takes the frame that a trained scorer rates highest in each stretch of the video. "
         "Its weights are not the paper's, but a small stand-in trained against SmolVLM2 on "
-        "videos cut from 23 openly licensed clips."
+        "videos cut from 17 openly licensed clips."
     )
     source = "LFS: Learnable Frame Selector for Event-Aware and Temporally Diverse Video Captioning"
+    revision = 2
 
     backbone: str = SIGLIP
     checkpoint: str | os.PathLike[str] | None = None
@@ -58,7 +59,7 @@ class LFS(Sampler):
         frames = candidate_frames(video.timeline, k, checkpoint.design.fps)
         scores = self._score(video, frames, checkpoint)
         if checkpoint.design.stratified:
-            picks = _one_from_each_segment(frames, scores, k, last=len(video.timeline) - 1)
+            picks = one_from_each_segment(frames, scores, k, last=len(video.timeline) - 1)
         else:
             best = frames[top(scores, k)].tolist()
             picks = [Pick(index, "among the most important", "important") for index in best]
@@ -87,7 +88,7 @@ class LFS(Sampler):
         return checkpoint
 
 
-def _one_from_each_segment(frames: Indices, scores: Scores, k: int, *, last: int) -> list[Pick]:
+def one_from_each_segment(frames: Indices, scores: Scores, k: int, *, last: int) -> list[Pick]:
     """The first and last picks are not learned: they are always the video's two ends."""
     picks = [
         Pick(int(frames[place]), f"most important in stretch {number}", "important")

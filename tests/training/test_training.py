@@ -2,6 +2,7 @@ import json
 import random
 import shutil
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -77,11 +78,20 @@ def run(videos, model, out, settings=QUICK):
     return captioner, epochs, Checkpoint.open(out / "lfs.safetensors")
 
 
+@cache
+def held_out():
+    """Return the embeddings and the marked stretch of videos that are not trained on."""
+    return [
+        (Video(frames, times=range(12)).features("resnet18"), stretch)
+        for frames, stretch, _ in map(marked_video, range(50, 59))
+    ]
+
+
 def rank_of_the_stretch(checkpoint):
-    """Return how often a marked frame outscores an unmarked one, in videos not trained on."""
+    """Return how often a marked frame outscores an unmarked one, in the held-out videos."""
     wins = []
-    for frames, stretch, _ in map(marked_video, range(50, 59)):
-        scores = importance(checkpoint, Video(frames, times=range(12)).features("resnet18"))
+    for embeddings, stretch in held_out():
+        scores = importance(checkpoint, embeddings)
         wins.append(np.mean(scores[stretch, None] > np.delete(scores, stretch)))
     return np.mean(wins)
 
@@ -89,10 +99,18 @@ def rank_of_the_stretch(checkpoint):
 def test_training_raises_what_the_captions_describe_and_leaves_the_captioner(
     videos, model, tmp_path
 ):
-    captioner, epochs, trained = run(videos, model, tmp_path, replace(QUICK, epochs=3))
-    before = replace(trained, weights=initial_network(QUICK, trained.design.features).weights())
-    assert rank_of_the_stretch(trained) > max(0.9, rank_of_the_stretch(before) + 0.2)
-    assert epochs[-1].validation_loss < epochs[0].validation_loss
+    # Only frames in the truncated set get a gradient, so here it holds them all.
+    thorough = replace(QUICK, frames=FRAMES, hidden=128, learning_rate=3e-4, epochs=3)
+    gains = []
+    for seed in range(4):
+        settings = replace(thorough, seed=seed)
+        captioner, epochs, trained = run(videos, model, tmp_path / str(seed), settings)
+        start = initial_network(settings, trained.design.features).weights()
+        rank = rank_of_the_stretch(trained)
+        assert rank > 0.9
+        assert epochs[-1].validation_loss < epochs[0].validation_loss
+        gains.append(rank - rank_of_the_stretch(replace(trained, weights=start)))
+    assert np.mean(gains) > 0.2  # one seed's start can be good by luck
 
     fresh = Captioner(model, tmp_path).network.state_dict()
     for name, weight in captioner.network.named_parameters():

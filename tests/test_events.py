@@ -75,7 +75,7 @@ def test_what_happens_meanwhile_costs_an_insert_nothing():
 
 
 def test_a_flash_inside_a_cutaway_hides_neither():
-    frames = pan(1, 340)
+    frames = pan(1, 340, pixels_per_frame=0.1)
     frames[120:216] = [texture(9)] * 96
     frames[170] = texture(8)
     events = find_events(video_of(frames))

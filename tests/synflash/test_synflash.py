@@ -44,9 +44,9 @@ def folders(tmp_path_factory):
         "missile": "rocket",
     }
     for label, source in sources.items():
-        shutil.copy(
-            ASSETS / "pictures" / f"{source}.jpg", root / "images" / f"n01234567_{label}.JPEG"
-        )
+        turn = 180 if label in ("lynx", "missile") else 0  # Sift picks the same picture only once
+        picture = Image.open(ASSETS / "pictures" / f"{source}.jpg").rotate(turn)
+        picture.save(root / "images" / f"n01234567_{label}.JPEG")
     (root / "captions.json").write_text('[{"file": "meadow.mp4", "caption": "A meadow."}]')
     return root
 

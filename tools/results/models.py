@@ -72,6 +72,7 @@ def caption_loss(path):
         [
             row("trained", "LFS, trained", "lfs"),
             row("untrained", "LFS, untrained", "lfs"),
+            row("oracle", "LFS's rule, told where the scenes are", "lfs"),
             row("uniform", "Uniform", "uniform"),
         ],
     )

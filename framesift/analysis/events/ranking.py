@@ -13,13 +13,13 @@ import numpy as np
 from ...video import Timeline
 from ..likeness import Looks, box_difference, whole_difference
 from ..outline import Outline
-from .detection import Detection
+from .detection import CLEAR_EVIDENCE, Detection
 from .passers import Visit
 
 # In log-odds, beside a detection's own evidence.
 SURE_EVIDENCE = 4
 LOCAL_BONUS, WHOLE_BONUS = 1.2, 2.7
-PASSER_DOUBT = 1.6  # which leaves a clear one just above the default threshold
+PASSER_DOUBT = 0.75  # of its evidence: however plainly somebody walks by, that is no insert
 MOVED_ON_DOUBT = 2.3  # if the scene after a whole-frame event is not the one before it
 FOREIGN_BONUS = 0.8  # if no other part of the video is like it
 CUTS_DOUBT = 1.25  # for the logarithm of the number of cuts nearby
@@ -51,7 +51,7 @@ def rank_events(outline: Outline, timeline: Timeline) -> list[Detection]:
         is_elsewhere = (frames < event.first) | (frames > event.last)
         showings = 1 + int(np.sum(is_alike & is_elsewhere[:REPEATS_COMPARED]))
         if isinstance(event, Visit):
-            bonus = LOCAL_BONUS - PASSER_DOUBT
+            bonus = -PASSER_DOUBT * max(_softened(event.evidence), CLEAR_EVIDENCE)
         elif event.is_local:
             bonus = LOCAL_BONUS
         elif showings > 1:

@@ -30,6 +30,7 @@ TABLES = {  # by the name in WORK of what they are made from
     "run-twenty": flashes.backbones,
     "robustness.json": flashes.robustness,
     "events.json": everyday.ranked_events,
+    "answers.json": models.answers,
     "run-queries": models.queries,
     "run-long-queries": models.long_queries,
     "loss.json": models.caption_loss,

@@ -1,4 +1,4 @@
-"""The tables that rest on a network: queries, and LFS's caption loss."""
+"""The tables that rest on a network: answers, queries, and LFS's caption loss."""
 
 import json
 
@@ -9,6 +9,11 @@ from framesift.evaluation.rates import Z_95
 
 from .everyday import EVERYDAY
 from .runs import Results, against_uniform, percent, table
+
+
+def answers(path):
+    """`benchmarks.answer_table` has made this one, which docs/answers.md gives in full."""
+    yield json.loads(path.read_text())
 
 
 def queries(folder):

@@ -105,7 +105,7 @@ class Tab:
         return ShownRow(
             *found.groups(),
             [int(index) for index in re.findall(r'<li data-index="(\d+)"', found[0])],
-            re.findall(r'<img src="([^"]*)" alt="[^"]', found[0]),  # a close-up has no alt text
+            re.findall(r'<span class="picture"[^>]*>\s*<img src="(.*?)"', found[0]),
             answer and _text(answer[1]),
             found[0],
         )

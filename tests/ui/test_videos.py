@@ -114,7 +114,8 @@ def test_a_hidden_flash_is_marked_judged_saved_and_undone(page, tmp_path):
     row(page, "sift").locator(".holds-flash .enlarge").click()
     expect(page.locator("dialog .box")).to_be_visible()
     expect(page.locator("dialog a")).to_contain_text("768")
-    assert page.locator("dialog img").evaluate("i => i.decode().then(() => i.naturalWidth)") == 768
+    frame = page.locator("dialog .picture > img")
+    assert frame.evaluate("i => i.decode().then(() => i.naturalWidth)") == 768
     page.keyboard.press("Escape")
 
     with page.expect_download() as download:
@@ -134,7 +135,7 @@ def test_a_flash_is_never_hidden_over_another(page):
     page.click(".flag")
     press(page, "Hide a flash…")
     expect(page.get_by_label("At, in seconds")).to_have_value(re.compile(r"^3\."))
-    page.get_by_label("At, in seconds").fill("6.45")
+    page.get_by_label("At, in seconds").fill("7.65")
     press(page, "Hide it and compare")
     expect(page.locator("dialog").get_by_role("alert")).to_contain_text("already has a flash")
 

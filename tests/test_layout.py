@@ -18,6 +18,7 @@ LAYERS = (
     "prompt",
     "close_ups",
     "export",
+    "budget",
     "selection",
     "events",
     "vlm",

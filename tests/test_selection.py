@@ -11,8 +11,8 @@ import pytest
 from PIL import Image
 
 from framesift import Selection, Video, export, select
+from framesift.budget import Budget
 from framesift.errors import InputError
-from framesift.selection import Budget
 from framesift.selectors import InfoShot
 from tests.support.barcode import AWKWARD, EXPECTED, read_number
 from tests.support.paths import STORED

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ..budget import Budget
 from ..errors import InputError
 from ..evaluation import DataError, Item, PerThing, Plan, QAModels, evaluate, read_items
 from ..evaluation.data import missing_videos
@@ -13,7 +14,6 @@ from ..evaluation.report import summary_text
 from ..evaluation.runner import check_items, check_without_judge
 from ..runs import Record, process_group
 from ..runs.plans import label
-from ..selection import Budget
 from ..selectors import Sampler, configure
 from ..vlm import load_model
 from .options import BACKBONE_HELP, SAMPLER_HELP, Commands, sampler_name, setting

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..backbones import BACKBONES
+from ..budget import Budget
 from ..errors import InputError
 from ..evaluation.items import read_seconds
-from ..selection import Budget
 from ..selectors import SAMPLERS, Sampler, add_sampler, configure
 from ..video import TimeRange
 

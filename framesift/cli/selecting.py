@@ -7,10 +7,11 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from ..analysis import Video
+from ..budget import Budget
 from ..export import SHEET_NAME, selection_files
 from ..runs import Record, Run, process_group
 from ..runs.plans import code_identity, selection_plan
-from ..selection import FORMAT_VERSION, Budget, Selection, select
+from ..selection import FORMAT_VERSION, Selection, select
 from ..selectors import Sampler
 from .batch import Batch, add_batch_options
 from .options import Commands, add_selection_options, chosen_budget, chosen_range, chosen_sampler

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..backbones import HSV
+from ..budget import Budget
 from ..errors import InputError
 from ..runs import Record
 from ..runs.plans import backbone_identity, selection_plan
-from ..selection import Budget
 from ..selectors import Sampler
 from .items import Item
 from .qa import QAModels

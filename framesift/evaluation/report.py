@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from ..budget import DEFAULT_K, Budget
 from ..runs import Record
 from ..runs.plans import label
-from ..selection import DEFAULT_K, Budget
 from .plan import PerThing, Plan
 from .rates import Rate
 from .summary import SamplerResults

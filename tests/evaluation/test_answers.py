@@ -3,12 +3,12 @@ from dataclasses import dataclass, replace
 import pytest
 
 from framesift import ModelError
+from framesift.budget import Budget
 from framesift.cli import evaluating, main
 from framesift.errors import ServerUnusableError
 from framesift.evaluation import Plan, QAModels, Run, SamplerResults, choices, evaluate, read_items
 from framesift.evaluation.choices import chosen_letter
 from framesift.evaluation.judging import events_in, grade_of, verdict_of
-from framesift.selection import Budget
 from framesift.selectors import Choice, Pick, Sampler, Sift, Uniform
 from framesift.vlm.client import Server
 from harness.tiny_models import save_tiny_model

@@ -8,6 +8,7 @@ import pytest
 
 from framesift.backbones import normalize
 from framesift.backbones.encoder import Encoder
+from framesift.budget import Budget
 from framesift.cli import main
 from framesift.evaluation import (
     DataError,
@@ -23,7 +24,6 @@ from framesift.evaluation import (
 )
 from framesift.evaluation.metrics import events_hit
 from framesift.evaluation.rates import Rate
-from framesift.selection import Budget
 from framesift.selectors import LFS, Sift, Uniform
 from tests.support.barcode import AWKWARD
 from tests.support.paths import STORED

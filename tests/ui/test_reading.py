@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from framesift import Video, select
 from framesift.analysis import features
-from framesift.selection import Budget
+from framesift.budget import Budget
 from framesift.selectors import InfoShot
 from framesift.ui.resources.bundled import EXAMPLES
 from framesift.ui.resources.limits import ServerLimits

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 import pytest
 
 import framesift
+from framesift.budget import Budget
 from framesift.cli import main
-from framesift.selection import Budget
 from framesift.selectors import Choice, Event, Pick, Uniform
 from framesift.ui.resources import bundled
 from framesift.ui.resources.limits import ServerLimits

@@ -8,9 +8,10 @@ from typing import Any
 
 import gradio as gr
 
+from ...budget import DEFAULT_K, Budget
 from ...close_ups import plan_close_ups
 from ...errors import InputError
-from ...selection import DEFAULT_K, Budget, Selection
+from ...selection import Selection
 from ...selectors import SAMPLERS, Sampler
 from ...video import TimeRange
 from ..resources.jobs import BackgroundJob

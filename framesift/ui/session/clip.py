@@ -9,8 +9,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ...backbones import HSV, Embedder
+from ...budget import Budget
 from ...errors import VideoError
-from ...selection import Budget
 from ...selectors import Needs
 from ...synflash import Hidden
 from ...video import TimeRange

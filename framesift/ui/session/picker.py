@@ -4,8 +4,9 @@ from dataclasses import asdict
 
 import numpy as np
 
+from ...budget import Budget
 from ...events import ScoredEvent, find_events
-from ...selection import Budget, Selection, select
+from ...selection import Selection, select
 from ...selectors import Needs, Sampler
 from ...video import TimeRange
 from ..resources import costs

@@ -2,9 +2,10 @@
 
 import time
 
+from ...budget import Budget
 from ...close_ups import plan_close_ups
 from ...evaluation.metrics import distortion_in_range
-from ...selection import Budget, Selection
+from ...selection import Selection
 from ...selectors import Event, Sampler
 from ...video import WHOLE_VIDEO, TimeRange
 from ..resources.billing import billing

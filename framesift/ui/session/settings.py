@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...backbones import BACKBONES
+from ...budget import Budget
 from ...errors import InputError
-from ...selection import Budget
 from ...selectors import SAMPLERS, Sampler
 from ...selectors.outside import class_path
 from ...video import WHOLE_VIDEO, TimeRange

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from ...budget import Budget
 from ...errors import InputError
 from ...events import ScoredEvent
-from ...selection import Budget
 from ...video import WHOLE_VIDEO
 from ..resources.bundled import ExampleVideo
 from ..resources.jobs import BackgroundJob

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import product
 
+from ...budget import Budget
 from ...evaluation.metrics import distortion_in_range
 from ...progress import report
-from ...selection import Budget
 from ...video import TimeRange
 from ..resources import costs
 from .clip import Clip

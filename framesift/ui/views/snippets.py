@@ -4,7 +4,7 @@ import json
 import shlex
 from dataclasses import asdict
 
-from ...selection import Budget
+from ...budget import Budget
 from ...selectors import Sampler
 from ...selectors.outside import class_path
 from ...video import TimeRange

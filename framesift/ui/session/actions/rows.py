@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from ....selection import Budget
+from ....budget import Budget
 from ....selectors import SAMPLERS
 from ....video import TimeRange
 from ...resources.jobs import BackgroundJob

@@ -44,7 +44,7 @@ def folders(tmp_path_factory):
         "missile": "rocket",
     }
     for label, source in sources.items():
-        turn = 180 if label in ("lynx", "missile") else 0  # Sift picks the same picture only once
+        turn = 180 if label == "lynx" else 0  # Sift picks the same picture only once
         picture = Image.open(ASSETS / "pictures" / f"{source}.jpg").rotate(turn)
         picture.save(root / "images" / f"n01234567_{label}.JPEG")
     (root / "captions.json").write_text('[{"file": "meadow.mp4", "caption": "A meadow."}]')

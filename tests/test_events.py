@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 from framesift import InputError, find_events
+from framesift.ui.resources.bundled import EXAMPLES
 from tests.support.clips import pan, texture, video_of
 
 
@@ -80,3 +81,8 @@ def test_a_flash_inside_a_cutaway_hides_neither():
     frames[170] = texture(8)
     events = find_events(video_of(frames))
     assert sorted(round(event.start_seconds * 24) for event in events) == [120, 170]
+
+
+def test_no_frame_is_listed_twice():
+    frames = [event.index for event in find_events(EXAMPLES["meadow"].video, min_score=0)]
+    assert len(set(frames)) == len(frames) > 1

@@ -60,7 +60,9 @@ def rank_events(outline: Outline, timeline: Timeline) -> list[Detection]:
             bonus = _whole_frame_bonus(event, looks[[number]], outline, timeline)
         evidence = _softened(event.evidence) + bonus - REPEAT_DOUBT * math.log(showings)
         ranked.append(replace(event, evidence=evidence))
-    return sorted(ranked, key=lambda event: -event.evidence)
+    # One frame is listed once, for the likeliest thing in it.
+    likeliest = {event.best: event for event in sorted(ranked, key=lambda event: event.evidence)}
+    return sorted(likeliest.values(), key=lambda event: (-event.evidence, event.best))
 
 
 def _softened(evidence: float) -> float:

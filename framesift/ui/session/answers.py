@@ -54,14 +54,18 @@ class Asking:
         self.prompts: dict[Row, str] = {}
         self._runtime = runtime
         self._model_name = model_name
-        self._close_ups = close_ups
+        self.close_ups = close_ups
         self.job = BackgroundJob(lambda: self._answer_all(runtime.model(model_name)))
+
+    def answer_for(self, row: Row) -> Answer | None:
+        """Return what the model has said so far about a row's frames."""
+        return self.answers.get(row)
 
     def save_pictures(self, row: Row, folder: Path) -> list[tuple[str, Path]]:
         """Inside a job, write the pictures that a row sent. Return each after its label."""
         assert row.selection
         model = self._runtime.model(self._model_name)
-        with _requests(row.clip, [row.selection], self.question, model, self._close_ups) as [sent]:
+        with _requests(row.clip, [row.selection], self.question, model, self.close_ups) as [sent]:
             paths = [folder / f"{number}.png" for number in range(len(sent.images))]
             row.clip.pool.reserve_disk(sum(3 * each.width * each.height for each in sent.images))
             for image, path in zip(sent.images, paths, strict=True):
@@ -85,7 +89,7 @@ class Asking:
     def _answer_batch(self, rows: Sequence[Row], model: Model) -> None:
         selections = [row.selection for row in rows if row.selection]
         stream = stream_answers(
-            rows[0].clip, selections, self.question, self._runtime, model, close_ups=self._close_ups
+            rows[0].clip, selections, self.question, self._runtime, model, close_ups=self.close_ups
         )
         try:
             with closing(stream):

@@ -4,7 +4,7 @@ An action gets the session, whose lock is held, and the fields that the browser 
 raising an InputError, and leaves anything slow to a job.
 """
 
-from . import asking, dialogs, rows, video  # noqa: F401 (importing them registers their actions)
+from . import asking, dialogs, hiding, rows, video  # noqa: F401 (which registers their actions)
 from .registry import perform
 
 __all__ = ["perform"]

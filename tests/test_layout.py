@@ -26,6 +26,7 @@ LAYERS = (
     "synflash",
     "evaluation",
     "training",
+    "comparison",
     "ui",
     "cli",
     "__init__",

@@ -36,6 +36,10 @@ class Timeline:
         """Frame i is on screen from `edges[i]` until `edges[i + 1]`."""
         return np.append(self.times, self.duration)
 
+    def middle_of(self, index: int) -> float:
+        """Return the time to seek to. At a frame's start, rounding may show the one before."""
+        return float(self.edges[index : index + 2].mean())
+
     def frame_at(self, seconds: ArrayLike) -> Indices:
         """Return the frame that is on screen at each time."""
         nudged = np.asarray(seconds) + 1e-9  # 0.1 * 3 must find the frame at 0.3

@@ -11,12 +11,13 @@ from playwright.sync_api import expect
 
 import framesift
 from framesift.cli import main
+from framesift.comparison import templating
 from framesift.ui.resources.bundled import EXAMPLES
 from framesift.ui.resources.limits import ServerLimits
 from framesift.ui.server.regions import render_regions
 from framesift.ui.session.actions import perform
 from framesift.ui.session.store import SessionStore
-from framesift.ui.views import rendering, snippets
+from framesift.ui.views import snippets
 from harness.browsing import open_example, picked, press, row, settle
 from tests.support.barcode import AWKWARD
 
@@ -110,10 +111,10 @@ def test_the_operators_sampler_is_a_row_and_a_visitor_can_name_none(
 
 
 def test_each_sampler_has_a_colour_of_its_own():
-    classes = {rendering.colour(name) for name in framesift.SAMPLERS}
-    styles = (rendering.STATIC / "base.css").read_text()
+    classes = {templating.colour(name) for name in framesift.SAMPLERS}
+    styles = (templating.STYLES / "colours.css").read_text()
     assert len(classes) == len(framesift.SAMPLERS)
-    assert all(f".colour-{number} {{" in styles for number in range(rendering.COLOURS))
+    assert all(f".colour-{number} {{" in styles for number in range(templating.COLOURS))
 
 
 def test_the_api_takes_a_range(servers, runtime):

@@ -12,6 +12,7 @@ import pytest
 import framesift
 from framesift.budget import Budget
 from framesift.cli import main
+from framesift.comparison import timelines
 from framesift.selectors import Choice, Event, Pick, Uniform
 from framesift.ui.resources import bundled
 from framesift.ui.resources.limits import ServerLimits
@@ -19,7 +20,7 @@ from framesift.ui.server.regions import render_regions, render_shell
 from framesift.ui.session.actions import perform
 from framesift.ui.session.settings import PageSettings, RowSpec
 from framesift.ui.session.store import SessionStore
-from framesift.ui.views import charts, snippets
+from framesift.ui.views import snippets
 from tests.support.barcode import AWKWARD
 
 
@@ -214,7 +215,7 @@ def test_the_benchmark_tab_says_whose_figures_are_whose(tmp_path, monkeypatch):
     ("seconds", "decimals", "text"), [(5, 0, "0:05"), (59.999, 2, "1:00.00"), (61.25, 2, "1:01.25")]
 )
 def test_clock(seconds, decimals, text):
-    assert charts.clock(seconds, decimals) == text
+    assert timelines.clock(seconds, decimals) == text
 
 
 def test_a_port_that_cannot_exist_is_one_clear_line(capsys):

@@ -12,6 +12,7 @@ import gradio as gr
 from gradio.block_function import BlockFunction
 from starlette.middleware import Middleware
 
+from ...comparison.templating import STYLES
 from ...files import ASSETS
 from ..resources import storage
 from ..resources.jobs import stop_all
@@ -75,7 +76,7 @@ def launch(
     _prepare_process()
     sessions = SessionStore(runtime or default_runtime(), limits)
     password = os.environ.get("FRAMESIFT_PASSWORD")
-    served = STATIC, ASSETS, sessions.folder
+    served = STATIC, STYLES, ASSETS, sessions.folder
     middleware = [
         Middleware(RequestFilter, pool=sessions.pool, served=served),
         Middleware(LoginThrottle),

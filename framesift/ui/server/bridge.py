@@ -5,6 +5,7 @@ from typing import Any
 
 import gradio as gr
 
+from ...comparison.templating import SHARED_SHEETS
 from ..resources.jobs import error_message
 from ..resources.pool import OverCapacityError
 from ..session.actions import perform
@@ -53,7 +54,7 @@ def add_page(sessions: SessionStore) -> None:
                 perform(session, event.action, event.fields)
             session.actions_done = event.number
 
-    sheets = (file_url(path) for path in sorted(STATIC.glob("*.css")))
+    sheets = (file_url(path) for path in [*SHARED_SHEETS, *sorted(STATIC.glob("*.css"))])
     page = gr.HTML(
         html_template='<div id="framesift"></div>',
         head="".join(f'<link rel="stylesheet" href="{sheet}">' for sheet in sheets),

@@ -164,8 +164,7 @@ class Clip:
     # Times and flashes
 
     def middle_of(self, index: int) -> float:
-        """Return the time to seek to. At a frame's start, rounding may show the one before."""
-        return float(self.video.timeline.edges[index : index + 2].mean())
+        return self.video.timeline.middle_of(index)
 
     @property
     def flash_times(self) -> list[float]:

@@ -1,13 +1,12 @@
-"""The HTML templates. They escape everything, so outside text can only ever be text."""
+"""The page's templates, which build on those that it shares with the report."""
 
 import math
 from pathlib import Path
 from urllib.parse import quote
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import PackageLoader
 
-from ...backbones import BACKBONES
-from ...close_ups import enlarged_box
+from ...comparison.templating import duration, environment
 from ...selectors import SAMPLERS
 from ...synflash import PATTERNS
 from ...vlm.catalog import SMALL_MODEL
@@ -16,7 +15,6 @@ from ..resources.limits import LONGEST_HIDDEN_TEXT
 from . import charts, snippets
 
 STATIC = Path(__file__).resolve().parent / "static"
-COLOURS = 11  # as many as base.css defines: two more than framesift has samplers
 MOST_EVENTS = 200  # in the list
 
 
@@ -30,22 +28,6 @@ def file_url(path: Path) -> str:
     return f"gradio_api/file={quote(path.as_posix())}"
 
 
-def colour(sampler: str | None) -> str:
-    """Return the CSS class that gives a sampler its colour."""
-    if sampler not in SAMPLERS:
-        return "neutral"
-    return f"colour-{list(SAMPLERS).index(sampler) % COLOURS}"
-
-
-def duration(seconds: float) -> str:
-    """Write a length of time as precisely as a reader cares for: 0.4 s, 12 s, 3 min."""
-    if seconds >= 100:
-        return f"{seconds / 60:.0f} min"
-    if seconds >= 10:
-        return f"{seconds:.0f} s"
-    return f"{max(seconds, 0.1):.1f} s"
-
-
 def plain_number(number: float | None) -> str:
     """Write a field's value: 60.0 as 60, and None as nothing."""
     return "" if number is None else str(number).removesuffix(".0")
@@ -56,26 +38,13 @@ def rough_duration(seconds: float) -> str:
     return duration(math.ceil(seconds)).replace(".0", "")
 
 
-_templates = Environment(
-    loader=PackageLoader(__package__),
-    autoescape=True,
-    extensions=["jinja2.ext.do"],
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    auto_reload=False,
-)
+_templates = environment(PackageLoader(__package__))
 _templates.filters.update(
     url=file_url,
-    colour=colour,
-    duration=duration,
     rough_duration=rough_duration,
     plain_number=plain_number,
-    clock=charts.clock,
-    enlarged_box=enlarged_box,
 )
 _templates.globals.update(
-    BACKBONES=BACKBONES,
     EXAMPLES=bundled.EXAMPLES,
     LONGEST_HIDDEN_TEXT=LONGEST_HIDDEN_TEXT,
     MOST_EVENTS=MOST_EVENTS,

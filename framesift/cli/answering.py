@@ -87,8 +87,7 @@ def run(arguments: argparse.Namespace, question: str) -> None:
     else:
         print(flush=True)
     print(
-        f"{answer.model}: {len(picks)} frames, {answer.prompt_tokens} tokens in, "
-        f"{answer.answer_tokens} out, {answer.seconds:.1f} s{_why_it_ended(answer)}",
+        f"{answer.model}: {len(picks)} frames, {answer.cost}{_why_it_ended(answer)}",
         file=sys.stderr,
     )
 

@@ -5,9 +5,10 @@ from pathlib import Path
 from jinja2 import BaseLoader, ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from ..backbones import BACKBONES
-from ..close_ups import enlarged_box
+from ..close_ups import enlarged_box, plan_close_ups
 from ..selectors import SAMPLERS
 from . import timelines
+from .answers import ANSWER_NOTES, answer_state, model_title
 
 STYLES = Path(__file__).resolve().parent / "static"
 SHARED_SHEETS = STYLES / "colours.css", STYLES / "picks.css"  # of the page and the report
@@ -26,9 +27,19 @@ def environment(*loaders: BaseLoader) -> Environment:
         auto_reload=False,
     )
     templates.filters.update(
-        clock=timelines.clock, colour=colour, duration=duration, enlarged_box=enlarged_box
+        answer_state=answer_state,
+        clock=timelines.clock,
+        colour=colour,
+        duration=duration,
+        enlarged_box=enlarged_box,
+        model_title=model_title,
     )
-    templates.globals.update(BACKBONES=BACKBONES, timelines=timelines)
+    templates.globals.update(
+        ANSWER_NOTES=ANSWER_NOTES,
+        BACKBONES=BACKBONES,
+        plan_close_ups=plan_close_ups,
+        timelines=timelines,
+    )
     return templates
 
 

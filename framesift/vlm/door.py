@@ -58,6 +58,8 @@ class Scored:
 class Heartbeat:
     """No news. A generator can be closed only at a yield, so the door never goes long without."""
 
+    is_queued: bool = False  # the network is busy with another job
+
 
 @dataclass(frozen=True)
 class Failed:

@@ -41,10 +41,12 @@ class Engine:
         """Yield the job's outputs. Closing the generator stops the network at its next layer."""
         outputs: queue.SimpleQueue[Output | None] = queue.SimpleQueue()  # None marks the end
         stop = threading.Event()
+        has_turn = threading.Event()
 
         def work() -> None:
             try:
                 with self._take_turn(stop), torch.inference_mode():
+                    has_turn.set()
                     inputs = self._network_inputs(job, self._encode_frames(job, outputs.put))
                     if job.scoring:
                         self._score_endings(inputs, job.scoring, outputs.put)
@@ -61,7 +63,7 @@ class Engine:
         worker = threading.Thread(target=work, name="framesift-vlm")
         worker.start()
         try:
-            yield from iter(lambda: _next_output(outputs), None)
+            yield from iter(lambda: _next_output(outputs, has_turn), None)
         finally:
             stop.set()
             worker.join()
@@ -164,8 +166,10 @@ def _explain(error: Exception) -> str:
     return f"{type(error).__name__}: {error}".partition("\n")[0]
 
 
-def _next_output(outputs: queue.SimpleQueue[Output | None]) -> Output | None:
+def _next_output(
+    outputs: queue.SimpleQueue[Output | None], has_turn: threading.Event
+) -> Output | None:
     try:
         return outputs.get(timeout=HEARTBEAT_SECONDS)
     except queue.Empty:
-        return Heartbeat()
+        return Heartbeat(is_queued=not has_turn.is_set())

@@ -8,6 +8,7 @@ from PIL import Image
 
 from ..close_ups import read_frames
 from ..errors import InputError, ModelError
+from ..progress import report
 from ..prompt import MAX_PIXELS, Style, build_messages
 from ..selection import Selection
 
@@ -89,8 +90,8 @@ class Answer:
     Attributes:
         text: The words. They are untrusted: show them as plain text.
         model: The model's name.
-        prompt_tokens: The length of the prompt, frames included. 0 if it is not known.
-        answer_tokens: The length of the answer. 0 if it is not known.
+        prompt_tokens: The length of the prompt, frames included, or None if it is not known.
+        answer_tokens: The length of the answer, or None. A chat server may not say.
         seconds: The time from the request to the latest token, without loading the model.
         finished: Whether the answer has ended, well or not.
         truncated: Whether it was cut off at the token limit.
@@ -101,8 +102,8 @@ class Answer:
 
     text: str
     model: str
-    prompt_tokens: int
-    answer_tokens: int = 0
+    prompt_tokens: int | None = None
+    answer_tokens: int | None = None
     seconds: float = 0.0
     finished: bool = False
     truncated: bool = False
@@ -111,6 +112,16 @@ class Answer:
 
     def __str__(self) -> str:
         return self.text
+
+    @property
+    def cost(self) -> str:
+        """As much as is known of its tokens and time: "460 tokens in, 12 out, 3.1 s"."""
+        known = []
+        if self.prompt_tokens:
+            known.append(f"{self.prompt_tokens} tokens in")
+        if self.answer_tokens:
+            known.append(f"{self.answer_tokens} {'out' if known else 'tokens out'}")
+        return ", ".join([*known, f"{self.seconds:.1f} s"])
 
 
 @dataclass(frozen=True)
@@ -123,11 +134,24 @@ class Progress:
             before any of its text comes.
         frames_total: How many it has to. A local model reads a frame once, however many requests
             share it.
+        waiting_for: In words fit to show, what the call waits for while there is no sign that the
+            model is at work on it. Otherwise "".
     """
 
     answers: tuple[Answer, ...]
     frames_read: int
     frames_total: int
+    waiting_for: str = ""
+
+    def report(self) -> None:
+        """Tell whoever shows progress what the model is known to be doing."""
+        is_writing = any(answer.text and not answer.finished for answer in self.answers)
+        if self.waiting_for:
+            report(f"Waiting for {self.waiting_for}", 0, None)
+        elif self.frames_read < self.frames_total and not is_writing:
+            report("The model is reading frames", self.frames_read, self.frames_total)
+        else:
+            report("The model is answering", 0, None)
 
 
 class Model(Protocol):
@@ -187,7 +211,7 @@ class Answers:
     """The answers of one call to `Model.stream`, as they are written. A row is a request."""
 
     def __init__(self, model_name: str, rows: int) -> None:
-        self._answers = [Answer("", model_name, 0)] * rows
+        self._answers = [Answer("", model_name)] * rows
         self._failures: dict[int, ModelError] = {}
 
     def __getitem__(self, row: int) -> Answer:

@@ -12,7 +12,7 @@ from ..errors import ModelError
 from ..prompt import MAX_PIXELS, fit_image
 from .cache import FeatureCache, frame_key
 from .codec import TOKEN_INPUTS, Codec, Inputs, shared_start
-from .door import Door, Encoded, Failed, Job, Scored, Scoring, Step
+from .door import Door, Encoded, Failed, Heartbeat, Job, Scored, Scoring, Step
 from .engine import Engine
 from .interface import LOWER_FRAMES, MAX_NEW_TOKENS, Answers, Progress, Request, check_batch
 from .loops import is_looping
@@ -47,8 +47,10 @@ class _Call:
     frame_keys: set[str] = field(default_factory=set)
     keys_read: set[str] = field(default_factory=set)
 
-    def progress(self) -> Progress:
-        return Progress(self.answers.snapshot(), len(self.keys_read), len(self.frame_keys))
+    def progress(self, *, is_queued: bool = False) -> Progress:
+        waiting_for = "the model to finish another question" if is_queued else ""
+        frames_read = len(self.keys_read)
+        return Progress(self.answers.snapshot(), frames_read, len(self.frame_keys), waiting_for)
 
 
 class LocalModel:
@@ -209,7 +211,7 @@ class LocalModel:
                             self._add_token(prompt, token, call)
                     case Failed():
                         return output
-                yield call.progress()
+                yield call.progress(is_queued=isinstance(output, Heartbeat) and output.is_queued)
                 answers = [call.answers[prompt.row] for prompt in batch]
                 if all(a.finished for a in answers) and any(a.looped for a in answers):
                     break  # the network knows nothing of loops, and would go on to the limit

@@ -83,7 +83,10 @@ class _Batch:
             for count, answer in zip(frames, answers, strict=True)
             if answer.text or answer.finished
         )
-        return Progress(answers, frames_read, sum(frames))
+        # Until its first word, a server does not say whether a request is queued or being read.
+        unfinished = [answer for answer in answers if not answer.finished]
+        is_silent = unfinished and not any(answer.text for answer in unfinished)
+        return Progress(answers, frames_read, sum(frames), "the chat server" if is_silent else "")
 
     async def run(self) -> None:
         async with self._model.server.connect() as client:
@@ -124,8 +127,8 @@ class _Batch:
             await self._model.drop_check.check(request, completion.prompt_tokens, count)
         self.answers[row] = replace(
             self.answers[row],
-            prompt_tokens=completion.prompt_tokens,
-            answer_tokens=completion.answer_tokens,
+            prompt_tokens=completion.prompt_tokens or None,
+            answer_tokens=completion.answer_tokens or None,
             finished=True,
             truncated=completion.truncated,
         )

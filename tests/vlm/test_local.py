@@ -71,7 +71,8 @@ def test_closing_stops_a_job_that_waits_and_one_in_the_middle_of_a_frame(model, 
     running, waiting = model.stream([request_for(1)]), model.stream([request_for(2)])
     next(running)
     entered.wait()
-    next(waiting)
+    assert next(waiting).waiting_for == "the model to finish another question"
+    assert next(running).waiting_for == ""
     waiting.close()
     running.close()
 

@@ -130,6 +130,7 @@ def test_closing_hangs_up_on_a_silent_server(server, said):
     with closing(load_model().stream([request_for(1, 2)])) as stream:
         progress = next(p for p in stream if server.bodies and p.answers[0].text == said)
     assert (progress.frames_read, progress.frames_total) == (2 if said else 0, 2)
+    assert progress.waiting_for == ("" if said else "the chat server")
     assert server.hung_up.wait(PATIENCE_SECONDS)
     assert not any(t.name.startswith("framesift-chat") for t in threading.enumerate())
 
@@ -369,3 +370,12 @@ def test_the_commands_take_json_a_pixel_cap_and_no_close_ups(command, server, ca
         assert server.bodies[0]["messages"] == expected
     assert main([*command, "--max-pixels", "0"]) == 1
     assert "--max-pixels must be at least 4096" in capsys.readouterr().err
+
+
+def test_counts_that_a_server_does_not_give_are_not_shown_as_0(server, capsys):
+    server.counts_tokens = False
+    assert main(["ask", CLIP, "Why?", "-k", "2", "--json"]) == 0
+    printed = capsys.readouterr()
+    record = json.loads(printed.out)
+    assert (record["prompt_tokens"], record["answer_tokens"]) == (None, None)
+    assert "tokens" not in printed.err

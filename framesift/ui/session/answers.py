@@ -8,7 +8,6 @@ from pathlib import Path
 
 from ...close_ups import plan_close_ups, read_frames
 from ...errors import InputError, ModelError
-from ...progress import report
 from ...prompt import label_frames
 from ...selection import Selection
 from ...vlm import Answer, Model, Request
@@ -17,8 +16,6 @@ from ..resources.jobs import BackgroundJob, announce
 from ..runtime import Runtime
 from .clip import Clip
 from .rows import Row
-
-READING = "The model is reading frames"
 
 
 class Asking:
@@ -128,15 +125,13 @@ def stream_answers(
     indices = [index for selection in selections for index in selection.indices]
     with _requests(clip, selections, question, model, close_ups) as requests:
         prompts = [model.prompt_text(request) for request in requests]
-        announce(READING)
+        announce("Waiting for the model")
         start = reading_ended = time.perf_counter()
         with closing(model.stream(requests)) as stream:
             for progress in stream:
                 if progress.frames_read < progress.frames_total:
                     reading_ended = time.perf_counter()
-                    report(READING, progress.frames_read, progress.frames_total)
-                else:
-                    announce("The model is answering")
+                progress.report()
                 yield AnswerBatch(prompts, progress.answers)
 
     rates = runtime.model_rates[model.name]

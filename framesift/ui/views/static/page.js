@@ -10,6 +10,7 @@ import { connectPlayer } from "./player.js";
 import { connectRange } from "./range.js";
 
 export async function start(root, gradio) {
+  fillFrame();
   const { shell, secret, refusal } = await gradio.server.begin({});
   root.innerHTML = shell;
   const page = new Page(root);
@@ -32,7 +33,7 @@ export async function start(root, gradio) {
       }
     }
     if (opening && opening !== latestOpening) return; // another video was chosen during the upload
-    if (opening) scrollTo(0, 0);
+    if (opening) root.scrollTo(0, 0);
     root.ariaBusy = true;
     connection.send(action, fields);
   }
@@ -157,4 +158,9 @@ function connectDrops(root, onFile) {
     root.querySelector("[aria-controls=compare]").click();
     onFile(file);
   });
+}
+
+/** Have Gradio keep a Space's frame as tall as the visitor can see, not as tall as its content. */
+function fillFrame() {
+  document.documentElement.toggleAttribute("data-gradio-cover", true);
 }

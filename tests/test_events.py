@@ -4,6 +4,7 @@ import pytest
 
 from framesift import InputError, find_events
 from framesift.ui.resources.bundled import EXAMPLES
+from framesift.video import VideoFile
 from tests.support.clips import pan, texture, video_of
 
 
@@ -84,5 +85,17 @@ def test_a_flash_inside_a_cutaway_hides_neither():
 
 
 def test_no_frame_is_listed_twice():
-    frames = [event.index for event in find_events(EXAMPLES["meadow"].video, min_score=0)]
-    assert len(set(frames)) == len(frames) > 1
+    """Footage that turns round makes several events at the turn, with the same best frame."""
+    first_shot = VideoFile(EXAMPLES["montage"].video).frames_at(range(132))
+    forwards = [frame.pixels((384, 216)) for frame in first_shot]
+    video = video_of(forwards + forwards[-2:0:-1])
+    found = [event.best for event in video.outline().events]
+    listed = [event.index for event in find_events(video, min_score=0)]
+    assert len(set(found)) < len(found)
+    assert sorted(listed) == sorted(set(found))
+
+
+def test_the_first_example_has_no_event_but_its_flash():
+    meadow = EXAMPLES["meadow"]
+    [event] = find_events(meadow.video, min_score=0)
+    assert event.index in meadow.flashes[0].frames

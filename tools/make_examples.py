@@ -104,7 +104,8 @@ def make_examples(sources: Path) -> list[Example]:
     bunny = footage(next(sources.rglob("bigbuckbunny.mp4")))
     cockatoo = footage(next(sources.rglob("cockatoo.mp4")))
     emoji_font = next(sources.rglob("NotoColorEmoji.ttf"))
-    meadow = bunny + bunny[-2:0:-1]
+    # The clip lasts only 5 s, so it plays at half speed. To loop or reverse it would make an event.
+    meadow = [frame for frame in bunny[:-1] for _ in range(2)]
     montage = [
         *bunny,
         *slow_zoom(coffee, 16),
@@ -130,7 +131,7 @@ def make_examples(sources: Path) -> list[Example]:
             frames=len(meadow),
             fps=25,
             hidden=cat_at,
-            poster=70,
+            poster=140,
         ),
         Example(
             "cockatoo",

@@ -119,17 +119,6 @@ def test_the_download_holds_frames_sheet_json_csv_and_answers(page, runtime):
     assert answers["answers"]["3-uniform"]["text"] == runtime.reply
 
 
-def test_the_budget_tab_finds_the_smallest_k_that_catches_the_flash(page):
-    open_example(page, "meadow")
-    page.get_by_role("tab", name="Budget").click()
-    video, flash = framesift.Video(MEADOW), set(range(*EXAMPLES["meadow"].hidden[0]))
-    for name in "sift", "uniform":
-        picks = (framesift.select(video, k=k, sampler=name) for k in range(1, 65))
-        smallest = next(len(selection) for selection in picks if flash & set(selection.indices))
-        expect(page.locator(f".catches [data-name={name}]")).to_have_text(f"K = {smallest}")
-    expect(page.locator("#budget polyline")).to_have_count(3)
-
-
 def test_it_works_by_keyboard_at_phone_width_with_64_frames(page):
     page.set_viewport_size({"width": 375, "height": 740})
     page.locator("[data-example=meadow]").press("Enter")

@@ -24,8 +24,14 @@ class Trend:
     catches: list[bool] = field(default_factory=list)  # whether it caught every known flash
 
     @property
-    def smallest_catching_k(self) -> int | None:
-        return self.catches.index(True) + 1 if any(self.catches) else None
+    def always_catching_k(self) -> int | None:
+        """The K from which every K that was tried catches, or None if the largest misses.
+
+        Catching at K = 2, 4 and 5 of 5 gives 4. The catch at 2 was luck, as 3 lost it again.
+        """
+        misses = [k for k, caught in enumerate(self.catches, start=1) if not caught]
+        last_miss = max(misses, default=0)
+        return last_miss + 1 if last_miss < len(self.catches) else None
 
 
 @dataclass(frozen=True)

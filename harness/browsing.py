@@ -39,7 +39,7 @@ def row(page, sampler):
 
 
 def picked(row):
-    return row.locator(".frames li").evaluate_all("items => items.map(i => +i.dataset.index)")
+    return row.locator("[data-index]").evaluate_all("items => items.map(i => +i.dataset.index)")
 
 
 def press(within, name):

@@ -13,6 +13,7 @@ from ...vlm.catalog import SMALL_MODEL
 from ..resources import bundled
 from ..resources.limits import LONGEST_HIDDEN_TEXT
 from . import charts, snippets
+from .frame_grid import FrameGrid
 
 STATIC = Path(__file__).resolve().parent / "static"
 MOST_EVENTS = 200  # in the list
@@ -52,6 +53,7 @@ _templates.globals.update(
     PICTURES=bundled.PICTURES,
     SAMPLERS=SAMPLERS,
     SMALL_MODEL=SMALL_MODEL,
+    FrameGrid=FrameGrid,
     charts=charts,
     snippets=snippets,
 )

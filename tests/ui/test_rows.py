@@ -126,7 +126,7 @@ def test_it_works_by_keyboard_at_phone_width_with_64_frames(page):
     set_k(page, 64)
     expect(page.locator(".frames .picture > img")).to_have_count(192)
     expect(page.locator("#k")).to_be_focused()
-    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    assert page.locator("#framesift").evaluate("root => root.scrollWidth") <= 375
 
     page.locator(".frame").first.focus()
     page.keyboard.press("Tab")

@@ -5,7 +5,8 @@ import shutil
 DESKTOP = {"width": 1440, "height": 900}
 PATIENCE_MS = 120_000  # a limit for a loaded machine, never a measure of speed
 IS_SETTLED = """() => document.querySelector("#framesift").ariaBusy !== "true"
-  && !document.querySelector("[data-state=running], #framesift progress, .status:not(:empty)")"""
+  && !document.querySelector(
+    ".row[data-state=running], #framesift progress, .status:not(:empty)")"""
 
 
 def launch_chromium(playwright):

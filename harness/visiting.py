@@ -53,13 +53,13 @@ class Tab:
     def act(self, action, **fields):
         """Do an action, and return once the page shows that it has been done."""
         self._sent += 1
-        event = {"secret": self._secret, "number": self._sent, "action": action, "fields": fields}
+        event = {"secret": self._secret, "id": str(self._sent), "action": action, "fields": fields}
         session = {"session_hash": self._session}
         body = {"data": [], "fn_index": self._act, "event_data": event, **session}
         self.http.post("gradio_api/queue/join", json=body).raise_for_status()
         self.http.get("gradio_api/queue/data", params=session).raise_for_status()
         self.poll()
-        assert self._view["actionsDone"] == self._sent
+        assert str(self._sent) in self._view["actionsDone"]
         return self
 
     def send(self, path):

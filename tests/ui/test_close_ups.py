@@ -29,7 +29,8 @@ def test_the_page_shows_the_close_up_that_the_model_gets_until_it_is_switched_of
 
     page.get_by_label("Close-ups").uncheck()
     settle(page)
-    expect(page.locator(".close-up, .sent-as, [data-finished]")).to_have_count(0)
+    expect(page.locator(".close-up, .sent-as")).to_have_count(0)
+    expect(page.locator("#asked")).to_contain_text("Asked with close-ups")
     press(page, "Ask")
     expect(sift.locator("[data-finished=true]")).not_to_contain_text("close-up")
     assert list(runtime.batches[-1][0].times) == sorted(sent.times)

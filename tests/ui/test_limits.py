@@ -100,7 +100,7 @@ def test_the_page_works_in_a_browser_after_the_password(strict, browser, runtime
     page.locator("input[type=password]").fill(PASSWORD)
     page.get_by_role("button", name="Login").click()
     page.set_input_files("#upload", {"name": "a.mp4", "mimeType": "", "buffer": bytes(MB + 1)})
-    page.get_by_text("maximum allowed size of 1").first.wait_for()
+    page.get_by_text("over the limit of 1 MB").first.wait_for()
     page.click("[data-example=meadow]")
     page.wait_for_selector(".status:empty", state="attached")
     page.set_input_files("#upload", SMALL)
@@ -198,11 +198,14 @@ def test_a_full_disk_is_explained_and_the_page_carries_on(tab, monkeypatch):
 
 
 @pytest.mark.parametrize("resource", ["memory", "disk"])
-def test_those_who_have_gone_make_room_and_those_present_never_do(runtime, resource):
+def test_those_who_have_gone_make_room_and_those_present_never_do(runtime, resource, monkeypatch):
     sessions = SessionStore(runtime, ServerLimits(memory_mb=1000, disk_mb=1000))
     present, gone = open_small(sessions), open_small(sessions)
-    gone.gradio_hash = "closed tab"
+    gone.presence.gradio_hash = "closed tab"
+    monkeypatch.setattr(store, "GRACE_SECONDS", 0)
     sessions.leave("closed tab")
+    while not gone.presence.is_gone:
+        time.sleep(0.01)
     sessions.tidy()
     assert gone.folder.exists()
     with pytest.raises(OverCapacityError, match=f"limit of 1,000 MB of {resource}"):

@@ -9,12 +9,13 @@ from playwright.sync_api import expect
 
 import framesift
 from framesift.ui.resources.bundled import EXAMPLES
+from framesift.ui.session import store
 from harness.browsing import open_example, picked, press, row, set_k, settle
 
 MEADOW = EXAMPLES["meadow"].video
 
 
-def test_a_new_budget_redraws_reuses_features_and_drops_old_answers(page, runtime):
+def test_a_new_budget_redraws_and_reuses_features(page, runtime):
     page.select_option("#backbone", "resnet18")
     open_example(page, "meadow")
     press(page, "Ask")
@@ -50,16 +51,17 @@ def test_a_slow_row_asks_first_shows_time_left_and_stops(page, runtime):
 
     press(slow, "Run it")
     expect(slow).to_contain_text("left")
-    press(slow, "Stop")
+    press(slow, "Stop this row")
     expect(slow).to_contain_text("Stopped")
 
     runtime.is_slow = False
-    press(slow, "Resume")
+    press(slow, "Resume this row")
     expect(slow.locator(".frames .picture > img")).to_have_count(6)
     assert runtime.frames_embedded == 262
 
 
-def test_an_answer_ends_at_stop_and_when_the_tab_closes(page, runtime):
+def test_an_answer_ends_at_stop_and_when_the_tab_closes(page, runtime, monkeypatch):
+    monkeypatch.setattr(store, "GRACE_SECONDS", 2)
     runtime.is_slow = True
     open_example(page, "meadow")
     for end in (lambda: press(page, "Stop"), page.close):

@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 import pytest
 
 import framesift
-from framesift.budget import Budget
 from framesift.cli import main
 from framesift.comparison import timelines
 from framesift.selectors import Choice, Event, Pick, Uniform
@@ -173,10 +172,12 @@ def test_sift_catches_what_an_example_hides_and_uniform_does_not(session, name):
     assert (sift.flashes_caught, uniform.flashes_caught) == (len(bundled.EXAMPLES[name].hidden), 0)
 
 
-@pytest.mark.parametrize("budget", [Budget(fps=2), Budget(k=4), Budget(max_k=5)], ids=str)
+@pytest.mark.parametrize(
+    "budget", [{"unit": "fps", "fps": 2}, {"k": 4}, {"unit": "max_k", "k": 5}], ids=str
+)
 def test_the_snippets_repeat_each_rows_selection(session, monkeypatch, capsys, budget):
     rows = RowSpec("sift"), RowSpec("infoshot"), RowSpec("infoshot", {"alpha": 0, "min_shot": 20})
-    session.apply(replace(session.settings, rows=rows, budget=budget))
+    session.apply(replace(session.settings, rows=rows, **budget))
     session.open_video(AWKWARD / "h264_bframes.mp4", "-it's mine.mp4")
     finish(session)
     monkeypatch.chdir(session.clip.path.parent)
@@ -192,7 +193,7 @@ def test_files_go_with_their_video_and_with_an_idle_session(sessions, session):
         session.open_video(AWKWARD / "mpeg4.avi", name)
         finish(session)
         assert [path.name for path in sessions.folder.rglob("*.avi")] == [name]
-    session.last_seen -= ServerLimits().keep_minutes * 60 + 1
+    session.presence.last_seen -= ServerLimits().keep_minutes * 60 + 1
     sessions.tidy()
     assert list(sessions.folder.iterdir()) == []
 

@@ -90,7 +90,9 @@ def test_a_bad_file_is_explained_and_the_page_carries_on(page, name, cause):
     upload(page, AWKWARD / name)
     expect(page.get_by_role("alert")).to_contain_text(f"{name}: ")
     assert cause in page.get_by_role("alert").inner_text().removeprefix(name)
-    expect(page.locator(".row, [data-action=read_again]")).to_have_count(0)
+    expect(page.locator("[data-action=read_again]")).to_have_count(0)
+    expect(page.locator(".file b")).to_have_text("meadow.mp4")
+    expect(page.locator(".frames .picture > img")).to_have_count(18)
 
     upload(page, AWKWARD / "single_frame.mp4")
     expect(page.locator(".frames .picture > img")).to_have_count(3)

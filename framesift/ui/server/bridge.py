@@ -9,6 +9,7 @@ from ...comparison.templating import SHARED_SHEETS
 from ..resources.jobs import error_message
 from ..resources.pool import OverCapacityError
 from ..session.actions import perform
+from ..session.recovery import recover
 from ..session.state import Session
 from ..session.store import SessionStore
 from ..views.rendering import STATIC, file_url
@@ -16,11 +17,12 @@ from .regions import changes, render_shell
 
 START_SCRIPT = f"""
 import(new URL("{file_url(STATIC / "page.js")}", document.baseURI)).then((page) =>
-  page.start(element.querySelector("#framesift"), {{ server, trigger, upload }}));
+  page.start(element.querySelector("#framesift"), {{ server, trigger }}));
 """
 
 LONGEST_POLL_SECONDS = 0.3  # soon enough to keep a progress bar moving
 CHECK_SECONDS = 0.015
+LONGEST_ACTION_ID = 32
 
 Message = dict[str, Any]
 
@@ -28,18 +30,26 @@ Message = dict[str, Any]
 def add_page(sessions: SessionStore) -> None:
     """Add the component that holds the page to the Blocks being built."""
 
-    def begin(_: object) -> Message:
-        shell = render_shell(sessions.pool.limits)
+    def begin(message: Message) -> Message:
+        """Go on with the tab's session, or begin one with any settings that it has kept."""
+        limits = sessions.pool.limits
+        reply = {"shell": render_shell(limits), "uploadMb": limits.upload_mb}
+        if sessions.find(message.get("secret") or ""):
+            return {**reply, "secret": message["secret"]}
         try:
-            return {"shell": shell, "secret": sessions.begin()}
+            secret = sessions.begin()
         except (OverCapacityError, OSError) as error:
-            return {"shell": shell, "refusal": error_message(error)}
+            return {**reply, "refusal": error_message(error)}
+        session = sessions.find(secret)
+        if session and message.get("keepsake"):
+            recover(session, message["keepsake"])
+        return {**reply, "secret": secret}
 
     async def poll(message: Message) -> Message:
         session = sessions.find(message["secret"])
         if session is None:
             return {"ended": True}
-        session.is_uploading = bool(message.get("isUploading"))
+        session.presence.is_uploading = bool(message.get("isUploading"))
         await _wait_for_news(session, message.get("milestone"))
         return await asyncio.to_thread(changes, session, message["digests"])
 
@@ -47,12 +57,18 @@ def add_page(sessions: SessionStore) -> None:
         session = sessions.find(event.secret)
         if session is None:
             return
+        presence = session.presence
         with session.lock:
-            session.gradio_hash = request.session_hash
-            session.newest_request.replace(request)
-            if event.action is not None:  # or else it came only to bring a new token
+            presence.gradio_hash = request.session_hash
+            presence.newest_request.replace(request)
+            if presence.is_owed_work:  # here, as resumed work needs the request's token
+                presence.is_owed_work = False
+                session.resume()
+            if event.id in presence.actions_done:
+                return
+            if event.action is not None:  # or else it came only for the lines above
                 perform(session, event.action, event.fields)
-            session.actions_done = event.number
+            presence.actions_done.append(str(event.id)[:LONGEST_ACTION_ID])
 
     sheets = (file_url(path) for path in [*SHARED_SHEETS, *sorted(STATIC.glob("*.css"))])
     page = gr.HTML(

@@ -6,10 +6,11 @@ from typing import Any
 
 from ..resources import bundled
 from ..resources.limits import ServerLimits
+from ..session.recovery import keepsake
 from ..session.state import Session
 from ..views.rendering import render
 
-REGIONS = "sidebar", "results", "budget"  # each has a template of its name
+REGIONS = "sidebar", "results", "budget", "notice"  # each has a template of its name
 
 
 def render_shell(limits: ServerLimits) -> str:
@@ -34,9 +35,11 @@ def changes(session: Session, known_digests: Mapping[str, str]) -> dict[str, Any
     with session.lock:
         # Asked before drawing, so that a job which ends meanwhile gets one more poll.
         status = {
-            "busy": any(job.is_running for job in (*session.jobs, session.warming_up)),
+            "busy": session.is_working or session.warming_up.is_running,
             "milestone": session.milestone,
-            "actionsDone": session.actions_done,
+            "actionsDone": list(session.presence.actions_done),
+            "isOwedWork": session.presence.is_owed_work,
+            "keepsake": keepsake(session),
         }
         regions = render_regions(session)
     digests = {name: hashlib.sha256(html.encode()).hexdigest() for name, html in regions.items()}

@@ -14,6 +14,7 @@ from ...video import WHOLE_VIDEO, TimeRange
 from ..resources.limits import require_listed
 
 FIRST_SAMPLERS = "sift", "infoshot", "uniform"
+BUDGET_UNITS = "k", "max_k", "fps"
 FIRST_K = 6
 FIRST_FPS = 0.5
 FIRST_QUESTION = "What happens in this video?"
@@ -42,22 +43,41 @@ def _first_rows() -> tuple[RowSpec, ...]:
 
 @dataclass(frozen=True)
 class PageSettings:
-    """One visitor's choices. Making them raises an InputError if any row could not run."""
+    """One visitor's choices. Making them raises an InputError if any row could not run.
+
+    What is switched off is remembered: `k` while the unit is "fps", and the rows of `samplers_off`.
+    """
 
     backbone: str
-    budget: Budget = field(default_factory=lambda: Budget(FIRST_K))
+    unit: str = "k"  # one of BUDGET_UNITS
+    k: int = FIRST_K
+    fps: float = FIRST_FPS
     question: str = FIRST_QUESTION
     model: str | None = None  # the runtime's first
     close_ups: bool = True
     rows: tuple[RowSpec, ...] = field(default_factory=_first_rows)
+    samplers_off: frozenset[str] = frozenset()
     time_range: TimeRange = WHOLE_VIDEO
 
     def __post_init__(self) -> None:
         require_listed("backbone", self.backbone, BACKBONES)
-        if len(self.rows) > MOST_ROWS:
+        require_listed("unit", self.unit, BUDGET_UNITS)
+        Budget(k=self.k)  # each refuses a bad number
+        Budget(fps=self.fps)
+        if len(self.shown_rows) > MOST_ROWS:
             raise InputError(f"The page shows at most {MOST_ROWS} rows. Remove one first.")
         for spec in self.rows:
             self.sampler_for(spec)
+
+    @property
+    def budget(self) -> Budget:
+        if self.unit == "fps":
+            return Budget(fps=self.fps)
+        return Budget(max_k=self.k) if self.unit == "max_k" else Budget(k=self.k)
+
+    @property
+    def shown_rows(self) -> tuple[RowSpec, ...]:
+        return tuple(spec for spec in self.rows if spec.name not in self.samplers_off)
 
     def sampler_for(self, spec: RowSpec) -> Sampler:
         """Return a row's sampler. The page's backbone goes only to those that need one."""

@@ -8,22 +8,23 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ...budget import Budget
 from ...errors import InputError
 from ...events import ScoredEvent
 from ...video import WHOLE_VIDEO
-from ..resources.bundled import ExampleVideo
+from ..resources.bundled import EXAMPLES, ExampleVideo
 from ..resources.jobs import BackgroundJob
 from ..resources.pool import ResourcePool
 from ..resources.storage import delete_folder, new_folder
 from ..runtime import Runtime
-from ..runtime.tokens import NewestRequest
-from .answers import Asking, seconds_to_answer
+from .answers import seconds_to_answer
+from .asking import Asking
 from .clip import Clip, open_clip
+from .kept_upload import KeptUpload
 from .picker import EVENTS_NEED
+from .presence import Presence
 from .rows import Row
 from .scheduler import Scheduler
-from .settings import FIRST_K, PageSettings
+from .settings import FIRST_K, FIRST_QUESTION, PageSettings, RowSpec
 from .sweep import Sweep
 
 WARM_UP_DELAY_SECONDS = 3
@@ -39,6 +40,14 @@ class Dialog:
     folder: Path | None = None  # for files that last only as long as it is open
 
 
+@dataclass(frozen=True)
+class Removal:
+    """A row that has been taken off the page, and its place among the others."""
+
+    spec: RowSpec
+    place: int
+
+
 class Session:
     """Hold `lock` to read or change it. Nothing slow happens under the lock: jobs do that."""
 
@@ -47,10 +56,11 @@ class Session:
         self.runtime = runtime
         self.pool = pool
         self.lock = threading.RLock()
+        self.presence = Presence()
         self._scheduler = Scheduler(runtime)
 
         # What the page shows.
-        self.settings = PageSettings(runtime.default_backbone, Budget(min(FIRST_K, pool.limits.k)))
+        self.settings = PageSettings(runtime.default_backbone, k=min(FIRST_K, pool.limits.k))
         self.clip: Clip | None = None
         self.rows: list[Row] = []
         self.events: BackgroundJob[list[ScoredEvent]] | None = None
@@ -58,14 +68,9 @@ class Session:
         self.sweep: BackgroundJob[Sweep] | None = None
         self.dialog: Dialog | None = None
         self.notice = ""  # why the last action was refused
-
-        # What is known of the tab.
-        self.gradio_hash: str | None = None  # by which Gradio reports that it has closed
-        self.newest_request = NewestRequest()
-        self.actions_done = 0
-        self.last_seen = time.monotonic()
-        self.is_closed = False
-        self.is_uploading = False  # by its own account, as an upload names no session
+        self.removal: Removal | None = None  # if that was the last action, which can be undone
+        self.kept_upload: KeptUpload | None = None
+        self.lost_video_name = ""  # the video of the ended session whose settings it took over
 
         self.warming_up = BackgroundJob(self._warm_up)
 
@@ -83,11 +88,21 @@ class Session:
     def milestone(self) -> str:
         """A summary that changes when there is more to show than progress. It needs no lock."""
         asking = self.asking
-        answers = list(asking.answers.values()) if asking else []
+        answers = asking.answers if asking else []
         picked = sum(row.selection is not None for row in self.rows)
         written = sum(bool(answer.text) + answer.finished for answer in answers)
         states = " ".join(job.state for job in self.jobs)
-        return f"{self.actions_done} {picked} {written} {states}"
+        return f"{list(self.presence.actions_done)[-1:]} {picked} {written} {states}"
+
+    @property
+    def is_working(self) -> bool:
+        return any(job.is_running for job in self.jobs)
+
+    @property
+    def has_stopped_work(self) -> bool:
+        """Whether `resume` has anything to do."""
+        owners = self.asking, *self.rows
+        return any(owner.job.state == "stopped" for owner in owners if owner)
 
     # The video
 
@@ -106,17 +121,34 @@ class Session:
             example: Its description, if it is one of the examples.
 
         Raises:
-            VideoError: It cannot be opened. The old video has gone even so.
+            VideoError: It cannot be opened. The page then stays as it was.
         """
-        self.show(None)
-        self.settings = replace(self.settings, time_range=WHOLE_VIDEO)
         clip = open_clip(source, name, self.folder, self.runtime.embedder, self.pool)
+        self._keep_upload(is_leaving_for_example=example is not None)
+        if name != self.lost_video_name:  # or else the visitor is going on where they were
+            question = example.question if example else self._question_for_an_upload()
+            self.settings = replace(self.settings, question=question, time_range=WHOLE_VIDEO)
+        self.lost_video_name = ""
         if example:
             clip.example = example.name
             clip.flashes = example.flashes
         self.show(clip)
 
-    def show(self, clip: Clip | None) -> None:
+    def _question_for_an_upload(self) -> str:
+        question = self.settings.question
+        is_an_examples = any(question == example.question for example in EXAMPLES.values())
+        return FIRST_QUESTION if is_an_examples else question
+
+    def _keep_upload(self, *, is_leaving_for_example: bool) -> None:
+        """One stray click opens an example, and an upload may have taken minutes."""
+        if self.kept_upload and not is_leaving_for_example:
+            self.kept_upload.delete()
+            self.kept_upload = None
+        shown = self.clip and (self.clip.original or self.clip)
+        if is_leaving_for_example and shown and not shown.example:
+            self.kept_upload = KeptUpload.of(shown.path, self.settings.question, self.folder)
+
+    def show(self, clip: Clip) -> None:
         """Run every row on this clip, and delete the clips that it has no use for."""
         self.stop()
         self.close_dialog()
@@ -129,7 +161,7 @@ class Session:
         self.asking = None
         self.sweep = None
         self.apply(self.settings)
-        if clip and not self.rows:
+        if not self.rows:
             self._resume(clip, rows=[])
 
     def make_preview(self) -> None:
@@ -166,27 +198,27 @@ class Session:
         added = [row for row in rows if row not in self.rows]
         for row in dropped:
             row.job.stop()
-        if dropped and self.asking:
-            self.asking.job.stop()
-            if not any(row in self.asking.answers for row in rows):
-                self.asking = None
         if rows != self.rows:
             self._forget_sweep()
         self.start(added)
         if has_new_range:
             self._find_events(self.clip)
         self.rows = rows  # last, since `jobs` takes no lock and expects every row to have a job
+        if self.asking:
+            self.asking.follow(rows)
 
     def start(self, rows: Sequence[Row]) -> None:
         """Run these rows, or run them again."""
         if self.clip and rows:
             self._forget_sweep()
             self._resume(self.clip, rows)
+            if self.asking:
+                self.asking.follow(self.rows)
 
     def _rows_for(self, settings: PageSettings, clip: Clip) -> list[Row]:
         current = {(row.spec.id, row.sampler, row.budget, row.time_range): row for row in self.rows}
         rows = []
-        for spec in settings.rows:
+        for spec in settings.shown_rows:
             sampler = settings.sampler_for(spec)
             unchanged = current.get((spec.id, sampler, settings.budget, settings.time_range))
             rows.append(unchanged or Row(spec, sampler, settings.budget, clip, settings.time_range))
@@ -225,11 +257,6 @@ class Session:
         """Estimate how long this model would take to answer for every row."""
         return seconds_to_answer(self.rows, self.runtime, model_name)
 
-    def forget_answers(self) -> None:
-        if self.asking:
-            self.asking.job.stop()
-        self.asking = None
-
     # Dialogs
 
     def open_dialog(
@@ -267,6 +294,13 @@ class Session:
             job.stop()
         if self.clip:
             self.clip.stop()
+
+    def resume(self) -> None:
+        """Go on with whatever was stopped."""
+        if self.clip:
+            self._resume(self.clip, [row for row in self.rows if row.job.state == "stopped"])
+        if self.asking and self.asking.job.state == "stopped":
+            self.asking.resume()
 
     def delete(self) -> None:
         """End it. This takes no lock, as a session that evicts it may be holding its own."""

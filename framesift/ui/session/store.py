@@ -4,6 +4,7 @@ import secrets
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 
 from ..resources import storage
 from ..resources.limits import ServerLimits
@@ -16,6 +17,8 @@ MOST_SESSIONS = 200
 TIDY_SECONDS = 30
 UPLOAD_SECONDS = 120  # from an upload's last byte to the action or call that takes it
 AWAY_SECONDS = 600  # a tab that is on show, or uploading, is heard from every minute
+GRACE_SECONDS = 15  # for a tab to come back from a reload or a dropped network
+LAST_POLL_SECONDS = 1  # a poll may arrive this long after the news that its tab has closed
 
 
 class SessionStore:
@@ -49,23 +52,25 @@ class SessionStore:
         """Return a session, and note that its tab is there. None if it has ended."""
         session = self._sessions.get(secret)
         if session:
-            session.last_seen = time.monotonic()
-            session.is_closed = False
+            session.presence.last_seen = time.monotonic()
+            session.presence.is_gone = False
         return session
 
     def leave(self, gradio_hash: str | None) -> None:
-        """Stop a closed tab's work. Its files stay a while, as it may only have lost its line."""
+        """Stop the work of a tab whose line has broken, unless it soon comes back."""
         with self._lock:
-            left = [each for each in self._sessions.values() if each.gradio_hash == gradio_hash]
-        for session in left:
-            with session.lock:
-                session.is_closed = True
-                session.stop()
+            sessions = list(self._sessions.values())
+        for session in sessions:
+            if session.presence.gradio_hash == gradio_hash:
+                check = partial(_stop_if_gone, session, gradio_hash, time.monotonic())
+                timer = threading.Timer(GRACE_SECONDS, check)
+                timer.daemon = True
+                timer.start()
 
     def tidy(self) -> None:
         """Delete the sessions that have been idle too long, and the uploads that have ended."""
         keep_seconds = self.pool.limits.keep_minutes * 60
-        while self._end_idlest(lambda session: _idle_seconds(session) > keep_seconds):
+        while self._end_idlest(lambda session: session.presence.idle_seconds > keep_seconds):
             pass
         storage.delete_uploads(older_than_seconds=min(UPLOAD_SECONDS, keep_seconds))
         self.pool.measure_disk()
@@ -76,7 +81,7 @@ class SessionStore:
             candidates = [secret for secret, session in self._sessions.items() if may_end(session)]
             if not candidates:
                 return False
-            idlest = min(candidates, key=lambda secret: self._sessions[secret].last_seen)
+            idlest = min(candidates, key=lambda secret: self._sessions[secret].presence.last_seen)
             session = self._sessions.pop(idlest)
         session.delete()
         return True
@@ -87,12 +92,19 @@ class SessionStore:
             self.tidy()
 
 
-def _idle_seconds(session: Session) -> float:
-    return time.monotonic() - session.last_seen
+def _stop_if_gone(session: Session, gradio_hash: str | None, line_broke_at: float) -> None:
+    presence = session.presence
+    with session.lock:
+        has_reloaded = presence.gradio_hash != gradio_hash
+        has_polled = presence.last_seen > line_broke_at + LAST_POLL_SECONDS
+        if not (has_reloaded or has_polled):
+            presence.is_gone = True
+            presence.is_owed_work |= session.is_working
+            session.stop()
 
 
 def _has_gone(session: Session) -> bool:
-    return session.is_closed or _idle_seconds(session) > AWAY_SECONDS
+    return session.presence.is_gone or session.presence.idle_seconds > AWAY_SECONDS
 
 
 def _has_gone_with_video(session: Session) -> bool:
@@ -100,5 +112,5 @@ def _has_gone_with_video(session: Session) -> bool:
 
 
 def _is_unused(session: Session) -> bool:
-    is_empty = session.clip is None and not session.is_uploading
+    is_empty = session.clip is None and not session.presence.is_uploading
     return is_empty or _has_gone(session)

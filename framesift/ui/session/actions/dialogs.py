@@ -47,9 +47,10 @@ def show_code(session: Session, form: Form) -> None:
 def show_prompt(session: Session, form: Form) -> None:
     row = session.require_row(form.text("row"))
     asking = session.asking
-    if asking and row in asking.prompts:
+    exchange = asking.exchange_for(row) if asking else None
+    if asking and exchange:
         work = partial(asking.save_pictures, row)
-        session.open_dialog("prompt", work, row=row, prompt=asking.prompts[row])
+        session.open_dialog("prompt", work, row=row, prompt=exchange.prompt)
 
 
 @action
@@ -57,7 +58,7 @@ def download(session: Session, _: Form) -> None:
     """Zip the rows that have picks, with their answers as they stand."""
     selections = {row: row.selection for row in session.rows if row.selection}
     question = session.asking.question if session.asking else ""
-    answers = [session.asking.answers.get(row) if session.asking else None for row in selections]
+    answers = [session.asking.answer_for(row) if session.asking else None for row in selections]
 
     def work(folder: Path) -> Path:
         if not selections:

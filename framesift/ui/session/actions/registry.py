@@ -18,6 +18,11 @@ def action(function: Action) -> Action:
     return function
 
 
+@action
+def dismiss_notice(_session: Session, _form: Form) -> None:
+    """Any action clears the last one's notice, and this one does nothing else."""
+
+
 def perform(session: Session, name: str, fields: Mapping[str, object]) -> None:
     """Do an action, or leave a notice on the session that says why not.
 
@@ -28,6 +33,8 @@ def perform(session: Session, name: str, fields: Mapping[str, object]) -> None:
     """
     with session.lock:
         session.notice = ""
+        if name != "undo_removal":
+            session.removal = None
         try:
             require_listed("action", name, _actions)
             _actions[name](session, Form(fields))

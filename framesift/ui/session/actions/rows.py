@@ -3,38 +3,33 @@
 from dataclasses import replace
 from typing import Any
 
-from ....budget import Budget
 from ....selectors import SAMPLERS
 from ....video import TimeRange
 from ...resources.jobs import BackgroundJob
 from ..forms import Form
-from ..settings import FIRST_FPS, FIRST_K, RowSpec
-from ..state import Session
+from ..settings import RowSpec
+from ..state import Removal, Session
 from ..sweep import sweep
 from .registry import action
 
 
 @action
 def set_budget(session: Session, form: Form) -> None:
-    """When only the unit has changed, the form lacks the number of the new one."""
-    limits = session.pool.limits
-    unit = form.text("unit")
-    if unit == "fps":
-        budget = Budget(fps=form.number("fps") if form.text("fps") else FIRST_FPS)
-    else:
-        k = form.whole_number("k") if form.text("k") else min(FIRST_K, limits.k)
-        limits.check_k(k)
-        budget = Budget(max_k=k) if unit == "max_k" else Budget(k=k)
-    session.change_settings(budget=budget)
+    """The form has only the number of the unit that was on show. The other keeps its value."""
+    settings = session.settings
+    k = form.whole_number("k") if form.text("k") else settings.k
+    fps = form.number("fps") if form.text("fps") else settings.fps
+    session.pool.limits.check_k(k)
+    session.change_settings(unit=form.text("unit") or "k", k=k, fps=fps)
 
 
 @action
 def set_range(session: Session, form: Form) -> None:
     """A blank field stands for the video's own start or end."""
-    clip = session.require_clip()
+    clip = session.clip
     start, end = (form.number(name) if form.text(name) else None for name in ("start", "end"))
     time_range = TimeRange(start, end)
-    if clip.has_timeline:
+    if clip and clip.has_timeline:
         clip.video.part(time_range)  # which refuses a start after the video's end
     session.change_settings(time_range=time_range)
 
@@ -46,13 +41,13 @@ def set_backbone(session: Session, form: Form) -> None:
 
 @action
 def toggle_sampler(session: Session, form: Form) -> None:
-    """Remove all of a sampler's rows, or add one if it has none."""
+    """Hide a sampler's rows, or show them as they were. It gets a row if it has none."""
     name = form.text("sampler")
-    specs = session.settings.rows
-    if any(spec.name == name for spec in specs):
-        session.change_settings(rows=tuple(spec for spec in specs if spec.name != name))
+    settings = session.settings
+    if any(spec.name == name for spec in settings.rows):
+        session.change_settings(samplers_off=settings.samplers_off ^ {name})
     else:
-        session.change_settings(rows=(*specs, RowSpec(name)))
+        session.change_settings(rows=(*settings.rows, RowSpec(name)))
 
 
 @action
@@ -72,13 +67,12 @@ def save_row(session: Session, form: Form) -> None:
     options = _read_options(name, form)
     session.pool.limits.check_question(options.get("query", ""))
     saved = RowSpec(name, options)
-    specs = session.settings.rows
     if form.text("row"):
         saved = replace(saved, id=form.text("row"))
-        specs = tuple(saved if spec.id == saved.id else spec for spec in specs)
-    else:
-        specs = (*specs, saved)
-    session.change_settings(rows=specs)
+    specs = {spec.id: spec for spec in session.settings.rows}
+    specs[saved.id] = saved
+    samplers_off = session.settings.samplers_off - {name}
+    session.change_settings(rows=tuple(specs.values()), samplers_off=samplers_off)
     session.close_dialog()
 
 
@@ -98,8 +92,20 @@ def _read_options(sampler: str, form: Form) -> dict[str, Any]:
 
 @action
 def remove_row(session: Session, form: Form) -> None:
-    others = tuple(spec for spec in session.settings.rows if spec.id != form.text("row"))
-    session.change_settings(rows=others)
+    specs = session.settings.rows
+    removed = session.require_row(form.text("row")).spec
+    session.change_settings(rows=tuple(spec for spec in specs if spec != removed))
+    session.removal = Removal(removed, specs.index(removed))
+
+
+@action
+def undo_removal(session: Session, _: Form) -> None:
+    removal = session.removal
+    session.removal = None
+    if removal:
+        specs = list(session.settings.rows)
+        specs.insert(removal.place, removal.spec)
+        session.change_settings(rows=tuple(specs))
 
 
 @action

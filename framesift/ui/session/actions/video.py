@@ -1,26 +1,43 @@
-"""Opening a video."""
-
-from dataclasses import replace
+"""Opening a video, and stopping and resuming all the work on it."""
 
 from ...resources.bundled import EXAMPLES
 from ..forms import Form
-from ..settings import FIRST_QUESTION
 from ..state import Session
 from .registry import action
 
 
 @action
 def open_example(session: Session, form: Form) -> None:
+    """A click on the example that is already open changes nothing."""
     example = EXAMPLES[form.choice("example", EXAMPLES)]
-    session.settings = replace(session.settings, question=example.question)
-    session.open_video(example.video, example.video.name, example)
+    clip = session.clip
+    if not (clip and clip.example == example.name and not clip.reading.error):
+        session.open_video(example.video, example.video.name, example)
 
 
 @action
 def open_upload(session: Session, form: Form) -> None:
-    if any(session.settings.question == example.question for example in EXAMPLES.values()):
-        session.settings = replace(session.settings, question=FIRST_QUESTION)
     session.open_video(form.upload("video"), form.file_name("video_name"))
+
+
+@action
+def open_kept_upload(session: Session, _: Form) -> None:
+    kept = session.kept_upload
+    if kept:
+        session.open_video(kept.path, kept.path.name)
+        session.change_settings(question=kept.question)
+
+
+@action
+def stop(session: Session, _: Form) -> None:
+    """Stop all work on the video. A slow row will ask again before it goes on."""
+    session.stop()
+    session.require_clip().picker.approved_networks.clear()
+
+
+@action
+def resume(session: Session, _: Form) -> None:
+    session.resume()
 
 
 @action

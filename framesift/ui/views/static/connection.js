@@ -1,47 +1,65 @@
 // Sends actions to the server one at a time, and keeps polling while it has work in hand.
 // server/bridge.py is the other end.
 
-const RETRY_MS = 2_500;
-const LOST_MS = 15_000;
+import { recall, remember } from "./memory.js";
+import { Outbox } from "./outbox.js";
+
+const RETRY_MS = 1_000;
 const KEEP_ALIVE_MS = 60_000;
 const RENEW_TOKEN_MS = 30_000;
+const UNAUTHORIZED = 401;
 
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 export class Connection {
-  #waiting = [];
-  #sent = { number: 0, at: 0 };
-  #actionsDone = 0;
+  outbox = new Outbox();
+  #secret = recall("secret");
+  #keepsake = recall("keepsake");
   #digests = {};
   #milestone = null;
+  #sentAt = 0;
   #isPolling = false;
+  #isAnswering = false;
   #uploads = 0;
 
-  /** `page` has draw(regions, isSettled) and say(text). */
-  constructor(gradio, secret, page) {
-    Object.assign(this, { gradio, secret, page });
-    setInterval(() => {
-      if (!document.hidden || this.#uploads) this.watch();
-    }, KEEP_ALIVE_MS);
+  /** `status` is a StatusLines, and `draw` takes the regions that have changed. */
+  constructor(gradio, status, draw) {
+    Object.assign(this, { gradio, status, draw });
+    setInterval(() => (!document.hidden || this.#uploads) && this.watch(), KEEP_ALIVE_MS);
+    document.addEventListener("visibilitychange", () => document.hidden || this.watch());
   }
 
-  /** Upload a file. Meanwhile the server knows that this tab is in use, though it has no video. */
-  async upload(file) {
-    this.#uploads += 1;
-    this.watch();
-    try {
-      return await this.gradio.upload(file);
-    } finally {
-      this.#uploads -= 1;
-    }
+  /** Go on with this tab's session, or begin one. Return the server's reply, which has the shell. */
+  async begin() {
+    const message = { secret: this.#secret, keepsake: this.#keepsake };
+    const reply = await this.gradio.server.begin(message).catch(() => null);
+    this.status.say("refusal", reply?.refusal);
+    if (!reply?.secret) return reply;
+    const isResumed = reply.secret === this.#secret;
+    this.#secret = reply.secret;
+    remember("secret", reply.secret);
+    this.outbox.sendAgain();
+    // An action tells the server which line is this tab's now.
+    if (isResumed) this.outbox.add(null);
+    return { ...reply, isResumed };
   }
 
   send(action, fields = {}) {
-    // Of several values for one setting, only the last matters.
-    if (action.startsWith("set_") && this.#waiting.at(-1)?.action === action) this.#waiting.pop();
-    this.#waiting.push({ action, fields });
-    this.#sendNext();
+    this.outbox.add(action, fields);
+    // When in doubt a poll goes first, as a failed action makes Gradio reload the page.
+    if (this.#isAnswering && navigator.onLine) this.#sendNext();
     this.watch();
+  }
+
+  /** Await an upload. Meanwhile the server knows that this tab is in use, though it has no video. */
+  async during(upload) {
+    this.#uploads += 1;
+    this.watch();
+    try {
+      return await upload;
+    } finally {
+      this.#uploads -= 1;
+    }
   }
 
   async watch() {
@@ -54,45 +72,54 @@ export class Connection {
     }
   }
 
-  get #isAwaitingAction() {
-    return this.#actionsDone < this.#sent.number && Date.now() - this.#sent.at < LOST_MS;
-  }
-
   #sendNext() {
-    if (this.#isAwaitingAction || !this.#waiting.length) return;
-    this.#sent = { number: this.#sent.number + 1, at: Date.now() };
-    const { secret } = this;
-    this.gradio.trigger("submit", { secret, number: this.#sent.number, ...this.#waiting.shift() });
+    if (this.outbox.isStuck) {
+      this.outbox.dropFirst();
+      this.status.say("failure", "The server did not take your last change. Please try again.");
+    }
+    if (!this.outbox.isDue) return;
+    this.#sentAt = Date.now();
+    this.gradio.trigger("submit", { secret: this.#secret, ...this.outbox.take() });
   }
 
   /** Draw what has changed, and say whether to poll again. */
   async #poll() {
     const message = {
-      secret: this.secret,
+      secret: this.#secret ?? "",
       digests: this.#digests,
-      milestone: this.#milestone,
+      milestone: this.outbox.isDue ? null : this.#milestone, // null is answered at once
       isUploading: this.#uploads > 0,
     };
     const view = await this.gradio.server.poll(message).catch(() => null);
-    if (view?.ended) {
-      this.page.say("This session has ended, and its files are deleted. Reload to start again.");
-      return false;
-    }
-    if (!view?.regions) {
-      this.page.say("The server is not answering. Trying again…", "connection");
-      await sleep(RETRY_MS);
-      return true;
-    }
-    this.page.say("", "connection");
+    this.#isAnswering = Boolean(view?.regions);
+    if (!view) return this.#explainSilence();
+    this.status.say("connection", "");
+    if (view.ended) return !(await this.begin())?.refusal;
+
     this.#digests = view.digests;
     this.#milestone = view.milestone;
-    this.#actionsDone = view.actionsDone;
+    this.#keepsake = view.keepsake;
+    remember("keepsake", view.keepsake);
+    this.outbox.confirm(view.actionsDone);
     // Only an action carries a ZeroGPU token, and long work outlasts one. So send an empty action.
-    const isTokenOld = Date.now() - this.#sent.at > RENEW_TOKEN_MS;
-    if (view.busy && isTokenOld && !this.#waiting.length) this.#waiting.push({ action: null });
+    const needsToken = view.isOwedWork || (view.busy && Date.now() - this.#sentAt > RENEW_TOKEN_MS);
+    if (needsToken && this.outbox.isEmpty) this.outbox.add(null);
     this.#sendNext();
-    this.page.draw(view.regions, !this.#isAwaitingAction);
+    this.draw(view.regions);
     const hasUploadBegun = this.#uploads > 0 && !message.isUploading;
-    return view.busy || this.#isAwaitingAction || hasUploadBegun;
+    return view.busy || !this.outbox.isEmpty || hasUploadBegun;
+  }
+
+  /** Say why a poll failed, and whether to poll again. Gradio hides the reply's status. */
+  async #explainSilence() {
+    const check = await fetch("gradio_api/login_check").catch(() => null);
+    if (check?.status === UNAUTHORIZED) {
+      const text = "The server has restarted, and needs its password again. Your settings are kept.";
+      this.status.say("connection", text, { button: "Sign in", onClick: () => location.reload() });
+      return false;
+    }
+    this.status.say("connection", "The server is not answering. Trying again…");
+    await sleep(RETRY_MS);
+    return true;
   }
 }

@@ -42,13 +42,19 @@ function morphNode(old, next) {
     old.nodeValue = next.nodeValue;
     return;
   }
-  const hasNewValue = old.nodeName === "INPUT" && old.defaultValue !== next.defaultValue;
+  // Once a visitor has touched a field, its attributes no longer set what it shows.
+  const hasNewValue = old.defaultValue !== next.defaultValue;
+  const hasNewCheck = old.defaultChecked !== next.defaultChecked;
+  const hasNewSelection = old.defaultSelected !== next.defaultSelected;
   for (const { name } of [...old.attributes]) {
-    if (!next.hasAttribute(name)) old.removeAttribute(name);
+    const holdsFocus = name === "tabindex" && old === document.activeElement; // see focus.js
+    if (!next.hasAttribute(name) && !holdsFocus) old.removeAttribute(name);
   }
   for (const { name, value } of next.attributes) {
     if (old.getAttribute(name) !== value) old.setAttribute(name, value);
   }
   if (hasNewValue && old !== document.activeElement) old.value = next.defaultValue;
+  if (hasNewCheck) old.checked = next.defaultChecked;
+  if (hasNewSelection) old.selected = next.defaultSelected;
   morphChildren(old, next);
 }

@@ -4,11 +4,25 @@ export function connectPlayer(root, { onUnplayable }) {
   const player = () => root.querySelector("video");
   const duration = () => Number(root.querySelector("[data-duration]")?.dataset.duration);
 
-  function movePlayhead() {
+  // A time that was asked for before the player could go there, as while its copy is being written.
+  let wanted = null;
+  const seconds = () => wanted ?? player()?.currentTime ?? 0;
+
+  function seek(to) {
     const video = player();
-    const share = video && duration() ? Math.min(video.currentTime / duration(), 1) : 0;
+    const isReady = video?.videoWidth > 0;
+    wanted = isReady ? null : to;
+    if (isReady) {
+      video.pause();
+      video.currentTime = to;
+    }
+    movePlayhead();
+  }
+
+  function movePlayhead() {
+    const share = duration() ? Math.min(seconds() / duration(), 1) : 0;
     root.style.setProperty("--playhead", `${100 * share}%`);
-    return video && !video.paused;
+    return player()?.paused === false;
   }
 
   function followPlayback() {
@@ -23,11 +37,8 @@ export function connectPlayer(root, { onUnplayable }) {
   }
 
   root.addEventListener("click", (event) => {
-    const [video, seconds] = [player(), secondsAt(event)];
-    if (!video || seconds === null) return;
-    video.pause();
-    video.currentTime = seconds;
-    movePlayhead();
+    const clicked = secondsAt(event);
+    if (clicked !== null) seek(clicked);
   });
 
   // Media events do not bubble, so they are caught on their way down.
@@ -37,7 +48,10 @@ export function connectPlayer(root, { onUnplayable }) {
   onMedia("seeking", movePlayhead);
   onMedia("loadstart", movePlayhead);
   onMedia("error", onUnplayable);
-  onMedia("loadedmetadata", () => player().videoWidth || onUnplayable());
+  onMedia("loadedmetadata", () => {
+    if (!player().videoWidth) onUnplayable();
+    else if (wanted !== null) seek(wanted);
+  });
 
-  return { seconds: () => player()?.currentTime ?? 0 };
+  return { seconds, seek, forgetSeek: () => (wanted = null) };
 }

@@ -1,0 +1,22 @@
+"""The visitor's latest upload, which stays while they look at an example."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..resources.storage import delete_folder, link, new_folder
+
+
+@dataclass(frozen=True)
+class KeptUpload:
+    """A video's file alone, without what was learnt from it, and the question that it had."""
+
+    path: Path
+    question: str
+
+    @classmethod
+    def of(cls, video: Path, question: str, parent: Path) -> "KeptUpload":
+        """Link the file into a new folder under `parent`."""
+        return cls(link(video, new_folder(parent) / video.name), question)
+
+    def delete(self) -> None:
+        delete_folder(self.path.parent)

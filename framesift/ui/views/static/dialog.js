@@ -1,0 +1,31 @@
+// The dialog. The server says what is in it, but closing it never waits for the server.
+
+import { recall, remember } from "./memory.js";
+
+export class Dialog {
+  #saved = recall("saved"); // the file that it last saved, which a reload must not save again
+
+  constructor(element, onDismiss) {
+    this.element = element;
+    element.addEventListener("cancel", onDismiss);
+    element.addEventListener("mousedown", ({ target, detail }) => {
+      // The second half of a double click that opened it lands on the backdrop.
+      if (target === element && detail < 2) onDismiss();
+    });
+  }
+
+  /** Open it if it has content, unless the server has yet to hear that it was dismissed. */
+  update({ isDismissed }) {
+    const { element } = this;
+    const isWanted = element.querySelector(".sheet") && !isDismissed;
+    if (!isWanted) element.close();
+    else if (!element.open) element.showModal();
+
+    const link = element.querySelector("[data-save-now]");
+    if (isWanted && link && link.href !== this.#saved) {
+      this.#saved = link.href;
+      remember("saved", link.href);
+      link.click();
+    }
+  }
+}

@@ -16,8 +16,9 @@ import numpy as np
 
 import framesift
 from framesift.synflash import Library
-from framesift.synflash.hiding import Insert, composite, open_picture
+from framesift.synflash.inserts import Insert, composite
 from framesift.synflash.patterns import Content
+from framesift.synflash.pictures import open_picture
 
 WIDE, TALL = (320, 180), (180, 320)
 SECONDS, INSERT_SECONDS = 10, 0.2

@@ -18,7 +18,7 @@ from framesift.analysis.events.evidence import Clues
 from framesift.analysis.events.transients import TransientFinder
 from framesift.analysis.thumbnails import make_thumbnails
 from framesift.synflash import KINDS, Library
-from framesift.synflash.hiding import composite
+from framesift.synflash.inserts import composite
 from framesift.synflash.scenes import FPS, LONGEST_SCENE_FRAMES, Scene
 from framesift.synflash.script import Script
 from framesift.video import Downscaled, Timeline, VideoFile

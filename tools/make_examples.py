@@ -16,8 +16,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-from framesift.synflash.hiding import Insert, composite, open_picture
+from framesift.synflash.inserts import Insert, composite
 from framesift.synflash.patterns import Content
+from framesift.synflash.pictures import open_picture
 from framesift.video import Pixels, Timeline, VideoFile, write_h264
 from tools.example_scenes import Slide, emoji, fixed_camera, lecture, yard
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ..backbones import Features, max_similarity
-from ..catching import is_caught
 from ..selection import Selection
 
 Interval = tuple[float, float]
@@ -27,7 +26,5 @@ def distortion_in_range(features: Features, picks: Selection) -> float:
 
 def events_hit(events: Iterable[Interval], times: Sequence[float]) -> list[bool]:
     """Say for each event whether a pick lies in it, ends included."""
-    return [
-        is_caught(start - TIME_TOLERANCE_SECONDS, end + TIME_TOLERANCE_SECONDS, times)
-        for start, end in events
-    ]
+    slack = TIME_TOLERANCE_SECONDS
+    return [any(start - slack <= time <= end + slack for time in times) for start, end in events]

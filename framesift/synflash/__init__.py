@@ -1,7 +1,8 @@
 """SynFlash: hide a picture in a video, and build a benchmark of such videos."""
 
 from .benchmark import build_benchmark
-from .hiding import Hidden, hide
+from .hiding import hide
+from .inserts import Hidden
 from .kinds import KINDS
 from .library import Library
 from .patterns import PATTERNS

@@ -19,7 +19,7 @@ from .short import ShortVideos
 
 DATA_NAME = "data.jsonl"
 JOURNAL_FOLDER = ".synflash"  # apart, so that `evaluate --out` may be the benchmark's own folder
-REVISION = 1  # raise it when a seed gives another video than it did
+REVISION = 2  # raise it when a seed gives another video than it did
 FAMILIES = {name: kind.family for name, kind in KINDS.items()} | LONG_KINDS  # of every kind
 
 

@@ -9,27 +9,41 @@ from functools import partial
 
 import cv2
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont, ImageOps
+from PIL import Image, ImageOps
 
 from ..analysis import Box
-from ..errors import InputError
 from ..video import Pixels, Size
+from .lettering import subtitle
+from .pictures import Colour
 
 Rect = tuple[int, int, int, int]  # left, top, right, bottom, in pixels
 
 CURTAIN_COLUMNS = 8
 CAMOUFLAGE_ZOOM = 0.06
+# Contrast is the standard deviation of CIELAB lightness, which runs from 0 to 255.
+PLAIN_CONTRAST = 3  # a picture with less shows next to nothing
+CLEAR_CONTRAST = 16  # one with this much is easily made out
 GHOST_OPACITY = 0.35
 BORDER_SHARE = 0.1  # of each side, for the flickering border
-TEXT_COLOURS = ("white", "white", "yellow", "red")
 
 
 @dataclass(frozen=True)
 class Content:
-    """What to hide: a picture, and words for the pattern that shows text."""
+    """What to hide.
+
+    Attributes:
+        picture: In RGB.
+        words: For the pattern that shows text.
+        lettering: Draws the words for a frame of some size.
+        ground: The colour that extends the picture to a frame's shape. Without one it is cropped.
+        faintest: The least contrast that camouflage takes from its background.
+    """
 
     picture: Image.Image
     words: str = ""
+    lettering: Callable[[str, Size, random.Random], Image.Image] = subtitle
+    ground: Colour | None = None
+    faintest: float = PLAIN_CONTRAST
 
 
 @dataclass(frozen=True)
@@ -54,8 +68,21 @@ def blend(canvas: Pixels, picture: Pixels, opacity: float) -> None:
 
 
 def filled(content: Content, size: Size, zoom: float = 0) -> Pixels:
-    """Crop and scale the picture to fill a size, less the share `zoom` of each side."""
-    return np.asarray(ImageOps.fit(content.picture, size, bleed=zoom / 2))
+    """Make the picture fill a size, less the share `zoom` of each side."""
+    picture = content.picture
+    if content.ground:
+        whole = contained(picture, size)
+        picture = Image.new("RGB", size, content.ground)
+        picture.paste(whole, ((size[0] - whole.width) // 2, (size[1] - whole.height) // 2))
+    return np.asarray(ImageOps.fit(picture, size, bleed=zoom / 2))
+
+
+def contained(picture: Image.Image, bounds: Size) -> Image.Image:
+    """Scale a picture to fit. `ImageOps.contain` fails on one so thin that a side rounds to 0."""
+    scale = min(bounds[0] / picture.width, bounds[1] / picture.height)
+    if min(picture.size) * scale < 1:
+        return picture.resize([max(1, int(side * scale)) for side in picture.size])
+    return ImageOps.contain(picture, bounds)
 
 
 def cut(content: Content, size: Size, frames: int, _: random.Random, opacity: float = 1) -> Effect:
@@ -70,17 +97,27 @@ def camouflage(content: Content, size: Size, frames: int, _: random.Random) -> E
 
     def paint(canvas: Pixels, step: int) -> None:
         picture = filled(content, size, zoom=CAMOUFLAGE_ZOOM * step / frames)
-        blend(canvas, match_colours(picture, canvas), opacities[step])
+        blend(canvas, match_colours(picture, canvas, content.faintest), opacities[step])
 
     return Effect((0, 0, *size), opacities, paint)
 
 
-def match_colours(picture: Pixels, background: Pixels) -> Pixels:
-    """Give a picture the background's mean and standard deviation in each CIELAB channel."""
+def match_colours(picture: Pixels, background: Pixels, faintest: float) -> Pixels:
+    """Give a picture the background's mean and standard deviation in each CIELAB channel.
+
+    A background that is plainer than `faintest`, or too near black or white to allow that much
+    contrast, would flatten the picture. There it keeps `CLEAR_CONTRAST`: over black, a deviation
+    of 16 about a mean of 32, which leaves room for its dark parts.
+    """
     source = cv2.cvtColor(picture, cv2.COLOR_RGB2LAB)
     target = cv2.cvtColor(background, cv2.COLOR_RGB2LAB)
     mean, deviation = np.reshape(cv2.meanStdDev(source), (2, 3))
     target_mean, target_deviation = np.reshape(cv2.meanStdDev(target), (2, 3))
+    headroom = min(target_mean[0], 255 - target_mean[0])
+    if target_deviation[0] < faintest or headroom < 2 * faintest:
+        contrast = min(CLEAR_CONTRAST, deviation[0])
+        target_deviation[0] = max(target_deviation[0], contrast)
+        target_mean[0] = np.clip(target_mean[0], 2 * contrast, 255 - 2 * contrast)
     gain = target_deviation / np.maximum(deviation, 1e-3)
     offset = target_mean - gain * mean
     matched = cv2.transform(source, np.column_stack([np.diag(gain), offset]))
@@ -113,34 +150,14 @@ def inset(
 ) -> Effect:
     """The picture at `share` of the height, anywhere, moving `drift` of the width a frame."""
     bounds = max(1, int(0.9 * size[0])), max(1, round(share * size[1]))
-    return overlay(ImageOps.contain(content.picture, bounds), size, frames, rng, drift)
+    return overlay(contained(content.picture, bounds), size, frames, rng, drift)
 
 
 def text(content: Content, size: Size, frames: int, rng: random.Random) -> Effect:
-    """One line, 5 to 7% of the height, with a thin dark edge as subtitles have."""
-    font = font_for(content.words, max(4, round(rng.uniform(0.05, 0.07) * size[1])))
-    edge = size[1] / 360
-    left, top, right, bottom = map(math.ceil, font.getbbox(content.words, stroke_width=edge))
-    line = Image.new("RGBA", (max(1, right - left), max(1, bottom - top)))
-    colour = rng.choice(TEXT_COLOURS)
-    ImageDraw.Draw(line).text(
-        (-left, -top), content.words, colour, font, stroke_width=edge, stroke_fill="black"
-    )
+    """The words, anywhere."""
+    line = content.lettering(content.words, size, rng)
     line.thumbnail(size)
     return overlay(line, size, frames, rng)
-
-
-def font_for(words: str, pixels: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    """Pillow's own font has only ASCII. Matplotlib's has most alphabets, but no Chinese."""
-    if words.isascii():
-        return ImageFont.load_default(pixels)
-    from matplotlib.font_manager import findfont, get_font
-
-    file = findfont("DejaVu Sans")
-    for letter in words:
-        if not get_font(file).get_char_index(ord(letter)):
-            raise InputError(f"words cannot hold {letter!r}, which the font lacks")
-    return ImageFont.truetype(file, pixels)
 
 
 def overlay(

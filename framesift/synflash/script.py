@@ -1,7 +1,7 @@
 """Drawing what one benchmark video hides, and when."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
@@ -9,11 +9,12 @@ from typing import Any, Protocol
 from PIL import Image
 
 from ..errors import InputError
-from ..video import Size, Timeline, VideoFile
-from .hiding import Insert, open_picture
+from ..video import Pixels, Size, Timeline, VideoFile
+from .inserts import Insert, composite
 from .kinds import Kind
 from .library import Library
 from .patterns import Content, Rect
+from .pictures import open_picture
 from .scenes import FPS
 
 CLEARANCE_FRAMES = FPS // 2  # between two flashes, so that each is an event of its own
@@ -93,6 +94,26 @@ class Script:
             "scenes": describe_scenes(self.scenes, timeline),
         }
 
+    def paint(self, background: Iterable[Pixels], seed: str) -> Iterator[Pixels]:
+        """Yield the video's frames. `seed` colours any flickering border.
+
+        Raises:
+            InputError: An insert cannot be seen, so that its truth would be false.
+        """
+        return composite(self._checked(background), [*self.inserts, *self.blanks], seed)
+
+    def _checked(self, background: Iterable[Pixels]) -> Iterator[Pixels]:
+        for index, frame in enumerate(background):
+            for insert, label in zip(self.inserts, self.labels, strict=True):
+                is_its_middle = index == insert.frames[len(insert.frames) // 2]
+                if is_its_middle and not insert.is_visible_on(frame, index):
+                    clip = next(scene.clip for scene in self.scenes if index in scene.frames)
+                    raise InputError(
+                        f"the picture of {label!r} cannot be seen over {clip.name}, which looks "
+                        "just like it; remove that picture, or use another --seed"
+                    )
+            yield frame
+
     def _add_blank(self, scene: Backdrop, frames: range, colour: str) -> None:
         content = Content(Image.new("RGB", (1, 1), colour))
         self.blanks.append(Insert.plan("cut", content, frames, scene.region, self.rng))
@@ -107,7 +128,7 @@ class Script:
             for other in (*self.inserts, *self.blanks)
             for index in range(
                 other.first - CLEARANCE_FRAMES - length,
-                other.first + len(other.effect.shown) + CLEARANCE_FRAMES,
+                other.frames.stop + CLEARANCE_FRAMES,
             )
         }
         scenes = self.scenes[1:] if at_cut else self.scenes

@@ -7,7 +7,6 @@ from itertools import chain
 from typing import Any
 
 from ..video import VideoFile
-from .hiding import composite
 from .kinds import Kind
 from .library import CLIPS_PER_VIDEO, Library
 from .planned import PlannedVideo, steady_timeline
@@ -34,8 +33,7 @@ class ShortVideos:
         if self._has_questions:
             truth["questions"] = self._draw_questions(script)
         background = chain.from_iterable(scene.pictures() for scene in scenes)
-        pictures = composite(background, [*script.inserts, *script.blanks], seed)
-        return PlannedVideo(timeline, SIZE, truth, pictures)
+        return PlannedVideo(timeline, SIZE, truth, script.paint(background, seed))
 
     @cached_property
     def _nearest_labels(self) -> Mapping[str, Sequence[str]]:

@@ -13,9 +13,11 @@ from framesift.cli import main
 from framesift.evaluation import read_items
 from framesift.evaluation.metrics import events_hit
 from framesift.synflash import KINDS, PATTERNS, Library, build_benchmark, hide, scenes
-from framesift.synflash.hiding import Insert, composite, open_picture
+from framesift.synflash.inserts import Insert, composite
+from framesift.synflash.lettering import font_for
 from framesift.synflash.library import label_of
-from framesift.synflash.patterns import Content, font_for
+from framesift.synflash.patterns import Content
+from framesift.synflash.pictures import open_picture
 from framesift.synflash.questions import temporal_ordering
 from framesift.video import Timeline, VideoFile, write_h264
 from tests.support.barcode import AWKWARD, read_number

@@ -100,13 +100,14 @@ def refusals(folder, _):
 
     with running_app() as app, ready_tab(app) as tab, api(app) as client:
         tab.open_video(SMALL).settle()
+        tab.act("show_flash", playhead=0)
         rows = [
             row("K", partial(on_page, "set_budget", k=257), partial(by_api, k=257)),
             row(
                 "Question",
                 *(partial(f, question=question) for f in (partial(on_page, "ask"), by_api)),
             ),
-            row("Picture", lambda: on_page("hide_flash", picture="cat", own=tab.upload(picture))),
+            row("Picture", lambda: on_page("upload_flash_picture", own=tab.upload(picture))),
             row("File size", announce_upload, partial(by_api, huge.name)),
         ]
         for what, path in videos.items():

@@ -129,7 +129,9 @@ def test_the_page_names_each_limit(tab, tmp_path):
     Image.new("1", (1001, 1000)).save(tmp_path / "large.png")
     Image.new("L", (8, 8)).save(tmp_path / "program.eps")
     for name, cause in ("large.png", "limit of 1 megapixels"), ("program.eps", "must be one of"):
-        assert cause in tab.act("hide_flash", picture="cat", own=tab.upload(tmp_path / name)).text
+        tab.act("show_flash", playhead=0)
+        own = tab.upload(tmp_path / name)
+        assert cause in tab.act("upload_flash_picture", own=own, own_name=name).settle().text
 
 
 def test_the_api_names_each_limit(strict, tmp_path):

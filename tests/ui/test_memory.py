@@ -143,7 +143,7 @@ def test_a_picture_to_hide_counts_against_the_limit(session):
     picture = storage.new_folder(storage.uploads()) / "large.png"
     Image.new("1", (8000, 8000)).save(picture)  # a gigabyte, on its way to RGB
     session.open_video(AWKWARD / "h264_bframes.mp4", "clip.mp4")
-    fields = {"picture": "cat", "own": picture, "pattern": "cut", "seconds": 1, "frames": 2}
-    perform(session, "hide_flash", fields)
+    session.open_dialog("flash")
+    perform(session, "upload_flash_picture", {"own": picture, "own_name": picture.name})
     finish(session)
     assert "limit of 1,000 MB of memory" in session.dialog.job.error

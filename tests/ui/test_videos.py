@@ -102,7 +102,8 @@ def test_a_bad_file_is_explained_and_the_page_carries_on(page, name, cause):
 def test_a_hidden_flash_is_marked_judged_saved_and_undone(page, tmp_path):
     open_example(page, "montage")
     press(page, "Hide a flash…")
-    page.get_by_label("Or your own picture").set_input_files(PICTURES["cat"])
+    page.get_by_label("Your own picture").set_input_files(PICTURES["cat"])
+    expect(page.get_by_role("radio", name="cat.jpg")).to_be_checked()
     page.get_by_label("Pattern").select_option("pip")
     page.get_by_label("At, in seconds").fill("2")
     page.get_by_label("Length, in frames").fill("2")

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from itertools import chain
 
 from ...video import Pixels, Timeline, VideoFile
-from ..hiding import composite
 from ..kinds import KINDS, Kind
 from ..library import Library
 from ..patterns import Rect
@@ -111,5 +110,4 @@ def _with_inserts(
         script.add_insert(kind, picture, library.labels[picture])
         script.add_decoys(kind)
     truth = {"things": len(scenes) + len(script.inserts), **script.truth(timeline, SIZE)}
-    pictures = composite(background, [*script.inserts, *script.blanks], seed="")
-    return PlannedVideo(timeline, SIZE, truth, pictures)
+    return PlannedVideo(timeline, SIZE, truth, script.paint(background, seed=""))

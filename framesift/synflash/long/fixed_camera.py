@@ -12,8 +12,9 @@ from PIL import ImageOps
 
 from ...analysis import Box
 from ...video import Pixels, Size
-from ..hiding import CLEAR_SHARE, open_picture
+from ..inserts import CLEAR_SHARE
 from ..patterns import box_of
+from ..pictures import open_picture
 from ..planned import PlannedVideo, steady_timeline
 from ..script import span_seconds
 from .footage import Footage

@@ -5,7 +5,7 @@ import shutil
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ...backbones import HSV, Embedder
@@ -13,6 +13,7 @@ from ...budget import Budget
 from ...errors import VideoError
 from ...selectors import Needs
 from ...synflash import Hidden
+from ...synflash.hiding import Flash
 from ...video import TimeRange
 from ..resources.jobs import BackgroundJob, Stopped
 from ..resources.metered_video import MeteredVideo
@@ -39,7 +40,8 @@ class Clip:
         embedder: How it reaches the backbones.
         pool: Where its work reserves memory and disk.
         flashes: Those that are known to be hidden in it, in order of time.
-        original: The clip of which this is a copy with one more flash.
+        original: The clip of which this is a copy with more flashes.
+        added: For each of `flashes` that the original lacks, what the visitor asked for.
 
     Raises:
         VideoError: The file is not a video, or its header is over the limits.
@@ -54,12 +56,14 @@ class Clip:
         *,
         flashes: Sequence[Hidden] = (),
         original: "Clip | None" = None,
+        added: Mapping[Hidden, Flash[Path]] | None = None,
     ) -> None:
         self.path = path
         self.folder = folder
         self.pool = pool
         self.flashes = flashes
         self.original = original
+        self.added = added or {}
         self.example: str | None = None  # its name, if it is one of the examples
         self.video = MeteredVideo(path, embedder, pool)
         self.picker = Picker(self.video, pool)
@@ -171,12 +175,12 @@ class Clip:
         return [self.middle_of(flash.frames[len(flash.frames) // 2]) for flash in self.flashes]
 
     def flashes_caught_by(self, indices: Sequence[int]) -> int:
-        """Return how many of the known flashes these picks catch."""
+        """Return how many of the known flashes these picks catch, which is to show clearly."""
         return sum(flash.is_caught_by(indices) for flash in self.flashes)
 
-    def has_flash_in(self, indices: Iterable[int]) -> bool:
-        """Say whether any of these frames has been painted on, however faintly."""
-        return self.flashes_caught_by(list(indices)) > 0
+    def flashes_glimpsed_by(self, indices: Sequence[int]) -> int:
+        """Return how many others they show only faintly or in part, as on a fade's first frame."""
+        return sum(flash.is_glimpsed_by(indices) for flash in self.flashes)
 
     # Ending
 

@@ -19,6 +19,7 @@ from ..runtime import Runtime
 from .answers import seconds_to_answer
 from .asking import Asking
 from .clip import Clip, open_clip
+from .flashes import FlashForm
 from .kept_upload import KeptUpload
 from .picker import EVENTS_NEED
 from .presence import Presence
@@ -67,6 +68,7 @@ class Session:
         self.asking: Asking | None = None
         self.sweep: BackgroundJob[Sweep] | None = None
         self.dialog: Dialog | None = None
+        self.flash_form = FlashForm()
         self.notice = ""  # why the last action was refused
         self.removal: Removal | None = None  # if that was the last action, which can be undone
         self.kept_upload: KeptUpload | None = None

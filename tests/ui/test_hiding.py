@@ -108,6 +108,20 @@ def test_the_form_keeps_its_values(page, red):
     expect_values()
 
 
+def test_the_form_outlasts_escape_and_a_reload(page, red):
+    choose_own(page, red)
+    page.get_by_label("Pattern").select_option("curtain")
+    page.get_by_label("Length, in frames").fill("6")
+    page.keyboard.press("Escape")
+    expect(page.locator("dialog")).to_be_hidden()
+    settle(page)
+    page.reload()
+    open_form(page)
+    expect(page.get_by_role("radio", name="red.tiff")).to_be_checked()
+    expect(page.get_by_label("Pattern")).to_have_value("curtain")
+    assert page.get_by_label("Length, in frames").input_value() == "6"
+
+
 def test_the_time_follows_the_player_when_that_has_moved(page):
     page.get_by_label("At, in seconds").fill("0.5")
     close_form(page)

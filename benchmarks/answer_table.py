@@ -18,14 +18,14 @@ PAPER = "camouflage", "high_saturation", "curtain", "pip"
 MEASURES = {
     "Paper's patterns": (PAPER, "anomaly_retrieval"),
     "Insets": (("pip", "small_inset"), "anomaly_retrieval"),
-    "Text": (("text",), "anomaly_retrieval"),
+    "Line of text": (("text",), "anomaly_retrieval"),
     "Insets and text": (("pip", "small_inset", "text"), "anomaly_retrieval"),
     "All that is hidden": ((*PAPER, "small_inset", "text"), "anomaly_retrieval"),
     "Temporal ordering": (PAPER, "temporal_ordering"),
     "Nothing hidden: the scene": (("clean",), "scene"),
     "Nothing hidden: says so": (("clean",), "nothing"),
 }
-ON_THE_PAGE = "Paper's patterns", "Insets", "Text", "Temporal ordering"
+ON_THE_PAGE = "Paper's patterns", "Insets", "Line of text", "Temporal ordering"
 SCORINGS = {"by likelihood": True, "as written": False}
 
 

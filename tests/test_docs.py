@@ -9,7 +9,8 @@ from framesift.backbones import NETWORKS
 from framesift.ui.resources.limits import ServerLimits
 from tests.support.barcode import AWKWARD
 from tests.support.paths import ROOT
-from tools.results.__main__ import PAGE, RESULTS, with_tables
+from tools.results.__main__ import PAGE, RESULTS, SPEED_PAGE, with_tables
+from tools.results.speed import picking_times
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 SETTING = r"\bFRAMESIFT_[A-Z0-9_]*[A-Z0-9]\b"  # not a prefix, such as FRAMESIFT_LIMIT_*
@@ -40,6 +41,19 @@ def test_the_results_page_shows_the_pages_figures():
     assert (
         with_tables(PAGE.read_text(), json.loads(RESULTS.read_text())["tables"]) == PAGE.read_text()
     )
+
+
+def test_the_pages_times_are_those_of_the_speed_page():
+    times = picking_times(SPEED_PAGE.read_text(encoding="utf-8"))
+    assert times in json.loads(RESULTS.read_text())["tables"], "run python -m tools.results"
+
+
+def test_the_pages_answer_figures_are_in_the_docs_once():
+    [answers] = [t for t in json.loads(RESULTS.read_text())["tables"] if t["id"] == "answers"]
+    for row in answers["rows"]:
+        for cell in filter(None, row["cells"]):
+            pages = [page.name for page in PAGES if cell in page.read_text(encoding="utf-8")]
+            assert pages == ["answers.md"], cell
 
 
 def prose(page):

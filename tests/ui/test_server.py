@@ -15,7 +15,7 @@ from framesift.comparison import timelines
 from framesift.selectors import Choice, Event, Pick, Uniform
 from framesift.ui.resources import bundled
 from framesift.ui.resources.limits import ServerLimits
-from framesift.ui.server.regions import render_regions, render_shell
+from framesift.ui.server.regions import render_regions
 from framesift.ui.session.actions import perform
 from framesift.ui.session.settings import PageSettings, RowSpec
 from framesift.ui.session.store import SessionStore
@@ -196,20 +196,6 @@ def test_files_go_with_their_video_and_with_an_idle_session(sessions, session):
     session.presence.last_seen -= ServerLimits().keep_minutes * 60 + 1
     sessions.tidy()
     assert list(sessions.folder.iterdir()) == []
-
-
-def test_the_benchmark_tab_says_whose_figures_are_whose(tmp_path, monkeypatch):
-    monkeypatch.setattr(bundled, "RESULTS", tmp_path / "results.json")
-    assert "has no measured results" in render_shell(ServerLimits())
-
-    line = {"label": "Theirs", "sampler": None, "source": "A paper", "cells": ["9%"], "y": [1, 9]}
-    table = {"title": "A table", "note": "", "columns": ["Recall"], "rows": [line]}
-    plot = {"title": "", "note": "", "x_label": "", "y_label": "", "x": [1, 2], "series": [line]}
-    plots = [{**plot, "kind": kind} for kind in ("line", "bar")]
-    bundled.RESULTS.write_text(json.dumps({"tables": [table], "plots": plots}))
-    html = render_shell(ServerLimits())
-    assert ">A paper</td><td>9%</td>" in html
-    assert html.count("</i>Theirs (A paper)") == 2
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,9 @@
 """Turn finished runs into assets/results.json, and that into the tables of docs/results.md.
 
-    python -m tools.results WORK
+    python -m tools.results [WORK]
 
 WORK holds what the commands in docs/results.md wrote. A table or a sampler that was not run again
-keeps its figures. The page reads the same JSON file.
+keeps its figures. The times come from docs/speed.md. The page reads the same JSON file.
 """
 
 import argparse
@@ -15,12 +15,13 @@ from matplotlib.figure import Figure
 
 from framesift.evaluation.report import COLOURS, MARKERS, markdown_table
 
-from . import everyday, flashes, models
+from . import everyday, flashes, models, speed
 from .runs import PAPER
 
 ROOT = Path(__file__).parents[2]
 RESULTS = ROOT / "assets" / "results.json"
 PAGE = ROOT / "docs" / "results.md"
+SPEED_PAGE = ROOT / "docs" / "speed.md"
 
 TABLES = {  # by the name in WORK of what they are made from
     "run-long": everyday.things_seen,
@@ -66,11 +67,8 @@ def draw(plot, path):
     figure.savefig(path, dpi=120)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("work", type=Path)
-    work = parser.parse_args().work
-    results = json.loads(RESULTS.read_text())
+def take_in(work, results):
+    """Put the figures of the runs in `work` into the results, and redraw the docs' plot."""
     tables = {table["id"]: table for table in results["tables"]}
     for name, make in TABLES.items():
         for table in make(work / name) if (work / name).exists() else []:
@@ -83,8 +81,20 @@ def main():
         [plot] = results["plots"]
         plot["series"] = merged(plot["series"], flashes.budget_plot(work / "run-sixty")["series"])
         draw(plot, PAGE.with_name("budget.png"))
-    PAGE.write_text(with_tables(PAGE.read_text(), results["tables"]))
-    RESULTS.write_text(json.dumps(results, indent=1) + "\n")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("work", type=Path, nargs="?")
+    work = parser.parse_args().work
+    results = json.loads(RESULTS.read_text(encoding="utf-8"))
+    if work:
+        take_in(work, results)
+    times = speed.picking_times(SPEED_PAGE.read_text(encoding="utf-8"))
+    results["tables"] = [*(each for each in results["tables"] if each["id"] != times["id"]), times]
+    page = with_tables(PAGE.read_text(encoding="utf-8"), results["tables"])
+    PAGE.write_text(page, encoding="utf-8")
+    RESULTS.write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -5,13 +5,14 @@ import math
 
 import numpy as np
 
-from framesift import SAMPLERS, Video
+from framesift import Video
 from framesift.evaluation import Rate
 from framesift.evaluation.metrics import events_hit
 from framesift.events import DEFAULT_MIN_SCORE
+from framesift.selectors import InfoShot, configure
 from framesift.synflash.benchmark import DATA_NAME
 
-from .runs import Results, own_row, percent, table
+from .runs import Results, named, own_row, percent, table
 
 PER_THING = 1.5
 BUDGET, AT_MOST = f"{PER_THING} a thing", "at most 64"
@@ -59,7 +60,7 @@ def _savings(run, benchmark):
         ratios.append(f"{needed / used:.1f}")
     return table(
         "savings",
-        "Frames that even spacing needs to see as much",
+        "Frames that Uniform needs to see as much",
         "The mean K for a video. Uniform's is the least at which it sees as many things as Sift, "
         "found in steps of 5%. A model's tokens grow in proportion to K.",
         [*EVERYDAY.values(), *FLASHES.values()],
@@ -94,7 +95,7 @@ def _at_most(run):
     return table(
         "at-most",
         "Stopping when only repeats are left",
-        "Sift with max_k=64, on the same videos.",
+        "Sift with a budget of at most 64 frames, on the same videos.",
         EVERYDAY.values(),
         [
             own_row("Things seen (%)", "sift", [str(kind.recall()) for kind in kinds]),
@@ -109,15 +110,16 @@ def shots_seen(path):
 
     def row(name):
         seen = [film["seen"][name] for film in films]
+        overall = Rate(sum(seen) / possible, possible)
         cells = [f"{count} of {film['possible']}" for count, film in zip(seen, films, strict=True)]
-        label = SAMPLERS[name].title + (", Colour histogram" if name == "infoshot" else "")
-        return own_row(label, name, [*cells, f"{100 * sum(seen) / possible:.1f}"])
+        sampler = InfoShot(backbone="hsv") if name == "infoshot" else configure(name)
+        return {**named(sampler), "cells": [*cells, str(overall)]}
 
     yield table(
         "shots",
         "Shots seen in real edits",
         "Shots that hold one of 16 picks, by TransNet's cuts, out of the most that 16 could see.",
-        [*(f"Minute {number}" for number in range(1, len(films) + 1)), "All (%)"],
+        [*(f"Minute {number}" for number in range(1, len(films) + 1)), "All (%, 95% interval)"],
         list(map(row, films[0]["seen"])),
     )
 
@@ -149,8 +151,8 @@ def ranked_events(path):
     yield table(
         "events",
         "Screening for hidden inserts",
-        "Share of inserts (%) that find_events lists first, in the first three, and at its default "
-        "threshold. An insert's place leaves out the video's other inserts.",
+        "Share of inserts (%) that the list of events has first, in the first three, and at all "
+        "by default. An insert's place leaves out the video's other inserts.",
         ["Inserts", "First", "In the first three", "Listed", "Other events a minute"],
         rows,
     )

@@ -3,26 +3,20 @@
 import json
 
 from framesift.evaluation import Rate
+from framesift.synflash import PATTERNS
+from framesift.synflash.kinds import KINDS
 
-from .runs import Results, own_row, paper_rows, percent, table
+from .runs import Results, named, own_row, paper_rows, percent, table
 
 RATES = (0.1, 0.2, 0.3, 0.4, 0.5)
 MEAN = "Mean (95% interval)"
 CAUGHT = "Share of hidden flashes caught (%) at 0.5 frames a second"
-PATTERNS = {
-    "camouflage": "Camouflage",
-    "high_saturation": "High saturation",
-    "curtain": "Curtain",
-    "pip": "Picture in picture",
-}
-HARDER = {
+OWN_TITLES = {  # of the kinds that are not simply one pattern
     "single_frame": "Single frame",
-    "small_inset": "Small inset",
-    "text": "Text",
     "decoys": "Among decoys",
     "several": "Several",
+    "at_cut": "At a cut",
 }
-EXTRA = {"ghost": "See-through", "moving_inset": "Moving inset", "at_cut": "At a cut"}
 
 # Frame recall by pattern, then the mean, as the paper prints them.
 TABLE_1 = {
@@ -38,9 +32,15 @@ TABLE_4 = {
 }
 
 
+def titles(family):
+    """Return the titles of a family's kinds of video, by their names."""
+    kinds = [name for name, kind in KINDS.items() if kind.family == family]
+    return {name: OWN_TITLES.get(name) or PATTERNS[name].title for name in kinds}
+
+
 def compared(folder):
     sixty = Results(folder)
-    rows = sixty.recall_rows("paper", PATTERNS)
+    rows = sixty.recall_rows("paper", titles("paper"))
     for row, label in zip(rows, sixty.samplers, strict=True):
         scores = sixty.scores(label)
         row["cells"] += [
@@ -54,18 +54,19 @@ def compared(folder):
         f"{CAUGHT}, on {len(sixty.records)} videos. A clear catch shows 80% of the flash. "
         "Distortion is in ResNet-50, and lower is better. "
         "The paper's figures are for its own 8,000 videos.",
-        [*PATTERNS.values(), MEAN, "Clear catches", "Distortion"],
+        [*titles("paper").values(), MEAN, "Clear catches", "Distortion"],
         rows + printed,
     )
 
 
 def whole_benchmark(folder):
     everything = Results(folder)
-    for name, title, family, groups, size in [
-        ("recall", "The paper's four patterns", "paper", PATTERNS, "100 videos a pattern"),
-        ("harder", "Harder kinds of flash", "harder", HARDER, "40 videos a kind"),
-        ("extra", "Further kinds", "extra", EXTRA, "20 videos a kind"),
+    for name, title, family, size in [
+        ("recall", "The paper's four patterns", "paper", "100 videos a pattern"),
+        ("harder", "Harder kinds of flash", "harder", "40 videos a kind"),
+        ("extra", "Further kinds", "extra", "20 videos a kind"),
     ]:
+        groups = titles(family)
         rows = everything.recall_rows(family, groups)
         yield table(name, title, f"{CAUGHT}, on {size}.", [*groups.values(), MEAN], rows)
 
@@ -95,8 +96,8 @@ def backbones(folder):
         "backbones",
         "InfoShot's backbone",
         f"{CAUGHT}, on {len(twenty.records)} videos, beside the paper's Table 4.",
-        [*PATTERNS.values(), MEAN],
-        twenty.recall_rows("paper", PATTERNS) + paper_rows(TABLE_4),
+        [*titles("paper").values(), MEAN],
+        twenty.recall_rows("paper", titles("paper")) + paper_rows(TABLE_4),
     )
 
 
@@ -139,9 +140,8 @@ def budget_plot(folder):
         "id": "budget",
         "title": "Flashes caught against budget",
         "note": f"The paper's four patterns, on {len(sixty.records)} videos.",
-        "kind": "line",
         "x_label": "Frames picked a second",
         "y_label": "Caught (%)",
         "x": RATES,
-        "series": [{**sixty.named(label), "y": recalls(label)} for label in sixty.samplers],
+        "series": [{**named(each), "y": recalls(label)} for label, each in sixty.samplers.items()],
     }

@@ -12,7 +12,7 @@ from .runs import Results, against_uniform, percent, table
 
 
 def answers(path):
-    """`benchmarks.answer_table` has made this one, which docs/answers.md gives in full."""
+    """`benchmarks.answer_table` has made this one, whose figures are in docs/answers.md."""
     yield json.loads(path.read_text())
 
 

@@ -23,15 +23,8 @@ class Results:
     def scores(self, label, budget=BUDGET):
         return SamplerResults.of(self.records, label, budget)
 
-    def named(self, label):
-        sampler = self.samplers[label]
-        backbone = f", {BACKBONES[sampler.needs.backbone].title}" if sampler.needs.backbone else ""
-        if threshold := sampler.changed_settings.get("threshold"):
-            backbone += f", threshold {threshold}"
-        return {"label": sampler.title + backbone, "sampler": sampler.name, "source": "framesift"}
-
     def rows(self, cells):
-        return [{**self.named(label), "cells": cells(label)} for label in self.samplers]
+        return [{**named(each), "cells": cells(label)} for label, each in self.samplers.items()]
 
     def recall_rows(self, family, groups):
         def cells(label):
@@ -40,6 +33,16 @@ class Results:
             return [*map(percent, rates), str(scores.mean_recall())]
 
         return self.rows(cells)
+
+
+def named(sampler):
+    """Return what a row or a plot's line says of a sampler, in the page's words."""
+    words = [sampler.title]
+    if sampler.needs.backbone:
+        words.append(BACKBONES[sampler.needs.backbone].title)
+    if "threshold" in sampler.changed_settings:
+        words.append(f"threshold {sampler.threshold}")
+    return {"label": ", ".join(words), "sampler": sampler.name, "source": "framesift"}
 
 
 def percent(rate):

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -24,21 +23,15 @@ class Axes:
     y_ticks: list[Tick]
     top: float
 
-    def points(self, values: Sequence[float | None]) -> list[tuple[float, float, float]]:
-        """Return the place across, the height and the value of each point that there is."""
+    def points(self, values: Sequence[float]) -> list[tuple[float, float, float]]:
+        """Return the place across, the height and the value of each point."""
         pairs = zip(self.x_places, values, strict=True)
-        return [(x, round(100 * y / self.top, 2), y) for x, y in pairs if y is not None]
+        return [(x, round(100 * y / self.top, 2), y) for x, y in pairs]
 
 
-def plot_axes(kind: str, x: Sequence[Any], series: Sequence[Sequence[float | None]]) -> Axes:
-    """Fit axes to a plot.
-
-    Args:
-        kind: "line" or "bar".
-        x: Numbers, or names.
-        series: For each line or set of bars, a y for each x. None leaves a point out.
-    """
-    x_places = _x_places(kind, x)
+def plot_axes(x: Sequence[float], series: Sequence[Sequence[float]]) -> Axes:
+    """Fit axes to some lines, each of which has a y for each x."""
+    x_places = _x_places(x)
     highest = max((y for values in series for y in values if y), default=1)
     step = _y_step(highest)
     steps = math.ceil(highest / step - ROUNDING)
@@ -46,28 +39,25 @@ def plot_axes(kind: str, x: Sequence[Any], series: Sequence[Sequence[float | Non
     return Axes(x_places, _x_ticks(x, x_places), y_ticks, top=steps * step)
 
 
-def _x_places(kind: str, x: Sequence[Any]) -> list[float]:
-    """Bars and names get even places. Numbers that span a wide range get a log scale."""
-    if kind == "bar" or len(x) < 2 or any(isinstance(value, str) for value in x):
-        shares = (np.arange(len(x)) + 0.5) / len(x)
-    else:
-        is_wide = min(x) > 0 and max(x) >= LOG_SCALE_RATIO * min(x)
-        scaled = np.log(x) if is_wide else np.array(x, float)
-        shares = MARGIN_SHARE + (1 - 2 * MARGIN_SHARE) * (scaled - scaled.min()) / np.ptp(scaled)
+def _x_places(x: Sequence[float]) -> list[float]:
+    """Numbers that span a wide range get a log scale."""
+    if len(x) == 1:
+        return [50]
+    is_wide = min(x) > 0 and max(x) >= LOG_SCALE_RATIO * min(x)
+    scaled = np.log(x) if is_wide else np.array(x, float)
+    shares = MARGIN_SHARE + (1 - 2 * MARGIN_SHARE) * (scaled - scaled.min()) / np.ptp(scaled)
     places: list[float] = (100 * shares).round(2).tolist()
     return places
 
 
-def _x_ticks(x: Sequence[Any], places: Sequence[float]) -> list[Tick]:
-    """Label every value, or of many numbers only the powers of two."""
+def _x_ticks(x: Sequence[float], places: Sequence[float]) -> list[Tick]:
+    """Label every value, or of many only the powers of two."""
     is_crowded = len(x) > 2 * MOST_TICKS
-    ticks = []
-    for place, value in zip(places, x, strict=True):
-        if isinstance(value, str):
-            ticks.append(Tick(place, value))
-        elif not is_crowded or (value > 0 and math.log2(value).is_integer()):
-            ticks.append(Tick(place, f"{value:g}"))
-    return ticks
+    return [
+        Tick(place, f"{value:g}")
+        for place, value in zip(places, x, strict=True)
+        if not is_crowded or (value > 0 and math.log2(value).is_integer())
+    ]
 
 
 def _y_step(highest: float) -> float:

@@ -14,6 +14,7 @@ from ..resources import bundled
 from ..resources.limits import LONGEST_HIDDEN_TEXT
 from . import charts, snippets
 from .frame_grid import FrameGrid
+from .standings import Standings
 
 STATIC = Path(__file__).resolve().parent / "static"
 MOST_EVENTS = 200  # in the list
@@ -54,6 +55,7 @@ _templates.globals.update(
     SAMPLERS=SAMPLERS,
     SMALL_MODEL=SMALL_MODEL,
     FrameGrid=FrameGrid,
+    Standings=Standings,
     charts=charts,
     snippets=snippets,
 )

@@ -4,6 +4,7 @@ from .analysis import Video
 from .backbones import BACKBONES
 from .errors import FramesiftError, InputError, ModelError, VideoError
 from .events import find_events
+from .examples import example
 from .selection import Selection, select
 from .selectors import SAMPLERS
 from .vlm import Answer, ask, caption
@@ -20,6 +21,7 @@ __all__ = [
     "VideoError",
     "ask",
     "caption",
+    "example",
     "find_events",
     "select",
 ]

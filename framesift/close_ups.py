@@ -77,7 +77,7 @@ def read_frames(
         [(index, enlarged_box(plan.get(index))) for index in order]
         for order, plan in zip(orders, plans, strict=True)
     ]
-    pictures = _draw_views(video, {view for row in views for view in row}, max_pixels)
+    pictures = draw_views(video, {view for row in views for view in row}, max_pixels)
 
     frames = []
     for picks, order, plan, row in zip(selections, orders, plans, views, strict=True):
@@ -117,7 +117,7 @@ def describe(event: Event) -> str:
     return f"Close-up of what appears at the {_place(event.box)} for {duration}:"
 
 
-def _draw_views(
+def draw_views(
     video: Video, views: set[tuple[int, Box | None]], max_pixels: int
 ) -> dict[tuple[int, Box | None], Image.Image]:
     """Draw each frame whole, or with its box enlarged. One full-size frame is held at a time."""

@@ -7,10 +7,34 @@ import os
 import sys
 from collections.abc import Sequence
 
-from . import answering, app, checking, deploying, evaluating, events, selecting, synflash, training
+from . import (
+    answering,
+    app,
+    checking,
+    comparing,
+    deploying,
+    evaluating,
+    events,
+    examples,
+    selecting,
+    synflash,
+    training,
+)
 from .terminal import EXPLAINED_ERRORS, complain, prepare_streams, progress_bars
 
-MODULES = selecting, events, answering, evaluating, app, checking, deploying, synflash, training
+MODULES = (
+    selecting,
+    events,
+    answering,
+    comparing,
+    examples,
+    evaluating,
+    app,
+    checking,
+    deploying,
+    synflash,
+    training,
+)
 INTERRUPTED = 130
 OBJECTS_A_COLLECTION = 10_000  # Python starts at 700 or 2,000
 

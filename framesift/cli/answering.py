@@ -24,22 +24,7 @@ def add_commands(commands: Commands) -> None:
     for parser in asking, captioning:
         parser.add_argument("video", type=Path, metavar="VIDEO")
         add_selection_options(parser)
-        parser.add_argument(
-            "--model", metavar="M", help="a name on the Hub or the chat server, or a folder"
-        )
-        parser.add_argument("--max-new-tokens", type=int, default=MAX_NEW_TOKENS, metavar="N")
-        parser.add_argument(
-            "--max-pixels",
-            type=int,
-            metavar="N",
-            help=f"the area that larger frames are scaled down to (default: {MAX_PIXELS})",
-        )
-        parser.add_argument(
-            "--no-close-ups",
-            dest="close_ups",
-            action="store_false",
-            help="send only whole frames and their times",
-        )
+        add_model_options(parser)
         parser.add_argument(
             "--json", action="store_true", help="print the answer and the selection as one object"
         )
@@ -55,13 +40,36 @@ def add_commands(commands: Commands) -> None:
     )
 
 
-def run(arguments: argparse.Namespace, question: str) -> None:
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--model", metavar="M", help="a name on the Hub or the chat server, or a folder"
+    )
+    parser.add_argument("--max-new-tokens", type=int, default=MAX_NEW_TOKENS, metavar="N")
+    parser.add_argument(
+        "--max-pixels",
+        type=int,
+        metavar="N",
+        help=f"the area that larger frames are scaled down to (default: {MAX_PIXELS})",
+    )
+    parser.add_argument(
+        "--no-close-ups",
+        dest="close_ups",
+        action="store_false",
+        help="send only whole frames and their times",
+    )
+
+
+def apply_max_pixels(arguments: argparse.Namespace) -> None:
     if arguments.max_pixels is not None:
         if arguments.max_pixels < MIN_PIXELS:
             raise InputError(
                 f"--max-pixels must be at least {MIN_PIXELS}, not {arguments.max_pixels}"
             )
         os.environ["FRAMESIFT_MAX_PIXELS"] = str(arguments.max_pixels)  # read as a model loads
+
+
+def run(arguments: argparse.Namespace, question: str) -> None:
+    apply_max_pixels(arguments)
     sampler = chosen_sampler(arguments).asked(question)
     budget = chosen_budget(arguments)
     time_range = chosen_range(arguments)
@@ -87,7 +95,7 @@ def run(arguments: argparse.Namespace, question: str) -> None:
     else:
         print(flush=True)
     print(
-        f"{answer.model}: {len(picks)} frames, {answer.cost}{_why_it_ended(answer)}",
+        f"{answer.model}: {len(picks)} frames, {answer.cost}{why_it_ended(answer)}",
         file=sys.stderr,
     )
 
@@ -96,7 +104,7 @@ def _print_piece(text: str) -> None:
     print(printable(text), end="", flush=True)
 
 
-def _why_it_ended(answer: Answer) -> str:
+def why_it_ended(answer: Answer) -> str:
     if answer.looped:
         return "; stopped, as it kept repeating itself"
     return "; cut off, so raise --max-new-tokens" if answer.truncated else ""

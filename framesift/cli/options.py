@@ -24,6 +24,14 @@ SAMPLER_HELP = f"{', '.join(SAMPLERS)}, or your own package.module.Class"
 
 
 def add_selection_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--sampler", default="sift", metavar="S", help=f"{SAMPLER_HELP} (default: sift)"
+    )
+    add_picking_options(parser)
+
+
+def add_picking_options(parser: argparse.ArgumentParser) -> None:
+    """Add all that goes with a sampler: the budget, the range and its settings."""
     budget = parser.add_mutually_exclusive_group()
     budget.add_argument("-k", type=int, metavar="N", help="frames to pick (default: 16)")
     budget.add_argument("--fps", type=float, metavar="R", help="frames to pick a second of video")
@@ -31,9 +39,6 @@ def add_selection_options(parser: argparse.ArgumentParser) -> None:
         "--max-k", type=int, metavar="N", help="a frame for each thing to see, and N at most"
     )
     add_range_options(parser)
-    parser.add_argument(
-        "--sampler", default="sift", metavar="S", help=f"{SAMPLER_HELP} (default: sift)"
-    )
     parser.add_argument("--backbone", metavar="B", help=BACKBONE_HELP)
     parser.add_argument("--query", metavar="Q", help="what to look for, if the sampler can")
     parser.add_argument(
@@ -83,9 +88,14 @@ def chosen_range(arguments: argparse.Namespace) -> TimeRange:
     return TimeRange(arguments.start, arguments.end)
 
 
+def chosen_settings(arguments: argparse.Namespace) -> dict[str, object]:
+    """Return the sampler's settings that were given."""
+    settings = {"backbone": arguments.backbone, "query": arguments.query, **dict(arguments.option)}
+    return {name: value for name, value in settings.items() if value is not None}
+
+
 def chosen_sampler(arguments: argparse.Namespace) -> Sampler:
-    options = {"backbone": arguments.backbone, "query": arguments.query, **dict(arguments.option)}
-    return configure(sampler_name(arguments.sampler), **options)
+    return configure(sampler_name(arguments.sampler), **chosen_settings(arguments))
 
 
 def sampler_name(given: str) -> str:

@@ -1,7 +1,7 @@
 """How an answer stands, and what to call its model."""
 
 from collections.abc import Collection
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Literal
 
 from ..vlm import Answer
@@ -39,3 +39,14 @@ def model_title(name: str, others: Collection[str] = ()) -> str:
     while length < len(parts) and any(rival[-length:] == parts[-length:] for rival in rivals):
         length += 1
     return PurePath(*parts[-length:]).as_posix()
+
+
+def without_folders(text: str, *names: str | None) -> str:
+    """Where a text names a network by its path on this machine, leave only the last part.
+
+    A name on the Hub, such as "Qwen/Qwen3-VL", stays whole.
+    """
+    for name in names:
+        if name and (Path(name).is_absolute() or Path(name).is_dir()) and Path(name).name:
+            text = text.replace(name, Path(name).name)
+    return text

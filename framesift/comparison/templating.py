@@ -8,7 +8,8 @@ from ..backbones import BACKBONES
 from ..close_ups import enlarged_box, plan_close_ups
 from ..selectors import SAMPLERS
 from . import timelines
-from .answers import ANSWER_NOTES, answer_state, model_title
+from .answers import ANSWER_NOTES, answer_state, model_title, without_folders
+from .conclusion import conclude
 
 STYLES = Path(__file__).resolve().parent / "static"
 SHARED_SHEETS = STYLES / "colours.css", STYLES / "picks.css"  # of the page and the report
@@ -33,10 +34,12 @@ def environment(*loaders: BaseLoader) -> Environment:
         duration=duration,
         enlarged_box=enlarged_box,
         model_title=model_title,
+        without_folders=without_folders,
     )
     templates.globals.update(
         ANSWER_NOTES=ANSWER_NOTES,
         BACKBONES=BACKBONES,
+        conclude=conclude,
         plan_close_ups=plan_close_ups,
         timelines=timelines,
     )

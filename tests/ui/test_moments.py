@@ -50,8 +50,9 @@ def do(session, action, **fields):
 
 def check_snippets(row, monkeypatch, capsys):
     monkeypatch.chdir(row.clip.path.parent)
-    arguments = row.clip.video.name, row.sampler, row.budget, row.time_range
+    arguments = snippets.SnippetVideo(row.clip.video.name), row.sampler, row.budget, row.time_range
     exec(snippets.python(*arguments), names := {})
+    assert len(capsys.readouterr().out.splitlines()) == len(row.selection)
     assert main([*shlex.split(snippets.command(*arguments))[1:], "--json"]) == 0
     printed = json.loads(capsys.readouterr().out)
     assert names["picks"].to_dict() == row.selection.to_dict() == printed

@@ -36,7 +36,9 @@ def session(sessions):
 
 
 def snippet(write, row):
-    return write(row.clip.video.name, row.sampler, row.budget, row.time_range)
+    return write(
+        snippets.SnippetVideo(row.clip.video.name), row.sampler, row.budget, row.time_range
+    )
 
 
 def finish(session):
@@ -184,6 +186,7 @@ def test_the_snippets_repeat_each_rows_selection(session, monkeypatch, capsys, b
     for row in session.rows:
         exec(snippet(snippets.python, row), names := {})
         assert names["picks"].to_dict() == row.selection.to_dict()
+        assert len(capsys.readouterr().out.splitlines()) == len(row.selection)
         assert main([*shlex.split(snippet(snippets.command, row))[1:], "--json"]) == 0
         assert row.selection.to_dict().items() <= json.loads(capsys.readouterr().out).items()
 

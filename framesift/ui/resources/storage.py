@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import re
 import secrets
 import shutil
 import tempfile
@@ -32,6 +33,9 @@ def root() -> Path:
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     atexit.register(lock.release)
     return folder
+
+
+LONGEST_NAME_BYTES = 180  # disks allow 255, and files made from a video add to its name
 
 
 def uploads() -> Path:
@@ -105,3 +109,9 @@ def delete_folder(folder: Path) -> None:
     with suppress(OSError):
         folder = folder.rename(folder.with_name(f"{folder.name}.deleted"))
     shutil.rmtree(folder, ignore_errors=True)
+
+
+def disk_name(name: str) -> str:
+    """Return a name that any disk takes, and that is as near to a visitor's own as can be."""
+    safe = re.sub(r"[/\\:\x00-\x1f]", "_", name).encode()
+    return safe[-LONGEST_NAME_BYTES:].decode(errors="ignore").lstrip(".") or "video"

@@ -19,7 +19,7 @@ from ..resources.jobs import BackgroundJob, Stopped
 from ..resources.metered_video import MeteredVideo
 from ..resources.pool import ResourcePool
 from ..resources.rates import RateEstimator
-from ..resources.storage import delete_folder, link, new_folder
+from ..resources.storage import delete_folder, disk_name, link, new_folder
 from .picker import Picker
 from .preview import Preview
 from .thumbnails import Thumbnails
@@ -204,12 +204,14 @@ class Clip:
 def open_clip(
     source: Path, name: str, parent: Path, embedder: Embedder, pool: ResourcePool
 ) -> Clip:
-    """Link `source` as `name` into a new folder under `parent`, and open it as a `Clip`."""
+    """Link `source` into a new folder under `parent`, and open it as a `Clip` called `name`."""
     folder = new_folder(parent)
     try:
         # No address leads to this inner folder: a video named x.html would be served as a page.
-        path = link(source, new_folder(folder) / name)
-        return Clip(path, folder, embedder, pool)
+        path = link(source, new_folder(folder) / disk_name(name))
+        clip = Clip(path, folder, embedder, pool)
     except Exception:
         shutil.rmtree(folder)
         raise
+    clip.video.name = name
+    return clip

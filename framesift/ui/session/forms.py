@@ -9,7 +9,7 @@ from ...errors import InputError
 from ..resources import storage
 from ..resources.limits import require_listed
 
-LONGEST_NAME_BYTES = 180  # disks allow 255, and files made from a video add to its name
+LONGEST_NAME = 255  # no disk has a longer one
 
 
 def uploaded(path: str) -> Path:
@@ -58,6 +58,5 @@ class Form:
         return uploaded(self.text(name))
 
     def file_name(self, name: str) -> str:
-        """Return a name that is safe on disk, and otherwise as the visitor knows it."""
-        safe = re.sub(r"[/\\:\x00-\x1f]", "_", self.text(name)).encode()
-        return safe[-LONGEST_NAME_BYTES:].decode(errors="ignore").lstrip(".") or "video"
+        """Return a file's name as the visitor knows it. `storage.disk_name` makes it safe there."""
+        return re.sub(r"[/\x00-\x1f]", "_", self.text(name))[-LONGEST_NAME:] or "video"

@@ -4,6 +4,7 @@ import time
 
 from ...budget import Budget
 from ...close_ups import plan_close_ups
+from ...comparison.repeats import find_repeats
 from ...evaluation.metrics import distortion_in_range
 from ...selection import Selection
 from ...selectors import Event, Sampler
@@ -24,6 +25,7 @@ class Row:
         job: Its latest run, from the moment that it is first started.
         selection: Its picks, once it has them.
         seconds: What it would take to pick alone, reading the video included.
+        repeats: For each pick, whether it repeats an earlier one, once it has its thumbnails.
         estimate_seconds: How long it would take. Set only while it waits for a click.
     """
 
@@ -44,6 +46,7 @@ class Row:
         self.time_range = time_range
         self.selection: Selection | None = None
         self.seconds = 0.0
+        self.repeats: list[bool] | None = None
         self.estimate_seconds: float | None = None
         self._distortions: dict[str, float] = {}
 
@@ -111,6 +114,11 @@ class Row:
             shared_seconds += clip.video.seconds_of_pass(network, frames, clip.scan_seconds)
         self.seconds = own_seconds + shared_seconds
         self.selection = selection
+
+    def find_repeats(self) -> None:
+        """Set `repeats`."""
+        assert self.selection
+        self.repeats = find_repeats(self.clip.thumbnails.images(self.selection.indices))
 
     def _read(self) -> float:
         """Make any scan and outline that it shares with other rows, and return what they took."""

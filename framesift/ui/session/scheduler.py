@@ -86,6 +86,7 @@ class Scheduler:
             row.pick()
             self._enter(run, Phase.FETCHING)
         self._fetch_thumbnails(row)
+        row.find_repeats()
         if row.clip.is_read and all(other.selection for other in self._rows_beside(row)):
             row.clip.thumbnails.start_prefetching()
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from ...comparison.facts import Comparison
 from ...errors import InputError
 from ...events import ScoredEvent
 from ...video import WHOLE_VIDEO
@@ -19,6 +20,7 @@ from ..runtime import Runtime
 from .answers import seconds_to_answer
 from .asking import Asking
 from .clip import Clip, open_clip
+from .comparing import comparison_of
 from .flashes import FlashForm
 from .kept_upload import KeptUpload
 from .picker import EVENTS_NEED
@@ -106,6 +108,10 @@ class Session:
         owners = self.asking, *self.rows
         return any(owner.job.state == "stopped" for owner in owners if owner)
 
+    def comparison(self) -> Comparison:
+        """Return the rows and answers as they stand, or raise an InputError if no video is open."""
+        return comparison_of(self.require_clip(), self.rows, self.settings, self.asking)
+
     # The video
 
     def require_clip(self) -> Clip:
@@ -119,7 +125,7 @@ class Session:
 
         Args:
             source: The file.
-            name: What the visitor calls it. It must be safe as a file's name.
+            name: What the visitor calls it.
             example: Its description, if it is one of the examples.
 
         Raises:

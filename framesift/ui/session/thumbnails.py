@@ -3,7 +3,7 @@
 import os
 import sys
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from PIL import Image
@@ -31,6 +31,13 @@ class Thumbnails:
     def path(self, index: int) -> Path | None:
         """Return a frame's thumbnail, if it has been fetched."""
         return self._paths.get(index)
+
+    def images(self, indices: Iterable[int]) -> Iterator[Image.Image]:
+        """Yield thumbnails that have just been fetched."""
+        for index in indices:
+            with holding(self._lock, "Fetching frames"), Image.open(self._paths[index]) as image:
+                image.load()
+            yield image
 
     def fetch(self, indices: Iterable[int]) -> None:
         """Make sure that these frames have thumbnails."""

@@ -1,8 +1,8 @@
-"""Code that repeats a row's selection, given its video's name, sampler, budget and range."""
+"""Code that repeats a row's selection, given its video, sampler, budget and range."""
 
 import json
 import shlex
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 
 from ...budget import Budget
 from ...selectors import Sampler
@@ -12,13 +12,34 @@ from ...video import TimeRange
 BUDGET_FLAGS = {"k": "-k", "fps": "--fps", "max_k": "--max-k"}
 RANGE_FLAGS = {"start_seconds": "--start", "end_seconds": "--end"}
 OWN_ARGUMENTS = {"backbone", "query"}  # `select` and the command take these directly
+PRINTING = """\
+for index, seconds, reason in zip(picks.indices, picks.times, picks.reasons):
+    print(f"frame {index} at {seconds:.2f} s: {reason}")"""
 
 
-def python(video_name: str, sampler: Sampler, budget: Budget, time_range: TimeRange) -> str:
-    """Return a program that leaves the selection in `picks`."""
+@dataclass(frozen=True)
+class SnippetVideo:
+    """A video as its visitor has it: an example's name, or else a file in their own folder."""
+
+    name: str
+    is_example: bool = False
+
+    @property
+    def in_python(self) -> str:
+        return f"framesift.example({self.name!r})" if self.is_example else repr(self.name)
+
+    @property
+    def in_shell(self) -> str:
+        if self.is_example:
+            return f'"$(framesift example {self.name})"'
+        return shlex.quote(f"./{self.name}" if self.name.startswith("-") else self.name)
+
+
+def python(video: SnippetVideo, sampler: Sampler, budget: Budget, time_range: TimeRange) -> str:
+    """Return a program that leaves the selection in `picks`, and prints it."""
     imports = ["import framesift"]
     unit, amount = _budget_argument(budget)
-    arguments = [repr(video_name), f"{unit}={amount!r}"]
+    arguments = [video.in_python, f"{unit}={amount!r}"]
     arguments += [f"{name}={seconds!r}" for name, seconds in _range_arguments(time_range).items()]
     settings = [f"{name}={value!r}" for name, value in sampler.changed_settings.items()]
     own_path = class_path(sampler)
@@ -29,14 +50,13 @@ def python(video_name: str, sampler: Sampler, budget: Budget, time_range: TimeRa
         module = type(sampler).__module__ if own_path else "framesift.selectors"
         imports.append(f"from {module} import {class_name}")
         arguments.append(f"sampler={class_name}({', '.join(settings)})")
-    return "\n".join([*imports, "", f"picks = framesift.select({', '.join(arguments)})"])
+    return "\n".join([*imports, "", f"picks = framesift.select({', '.join(arguments)})", PRINTING])
 
 
-def command(video_name: str, sampler: Sampler, budget: Budget, time_range: TimeRange) -> str:
+def command(video: SnippetVideo, sampler: Sampler, budget: Budget, time_range: TimeRange) -> str:
     """Return a `framesift select` line, quoted for a shell."""
-    path = f"./{video_name}" if video_name.startswith("-") else video_name
     unit, amount = _budget_argument(budget)
-    words = ["framesift", "select", path, BUDGET_FLAGS[unit], str(amount)]
+    words = [BUDGET_FLAGS[unit], str(amount)]
     for name, seconds in _range_arguments(time_range).items():
         words += [RANGE_FLAGS[name], str(seconds)]
     words += ["--sampler", class_path(sampler) or sampler.name]
@@ -45,7 +65,7 @@ def command(video_name: str, sampler: Sampler, budget: Budget, time_range: TimeR
             words.append(f"--{option}={value}")
         else:
             words += ["--option", f"{option}={json.dumps(value)}"]
-    return shlex.join(words)
+    return f"framesift select {video.in_shell} {shlex.join(words)}"
 
 
 def _range_arguments(time_range: TimeRange) -> dict[str, float]:

@@ -1,0 +1,109 @@
+"""One plain line on what a comparison shows. It counts, and declares no winner."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from ..selection import Selection
+from .facts import ComparedRow, Comparison
+from .repeats import REPEAT_SHARE
+from .timelines import clock
+
+MOST_NAMES = 3  # of more, a list names two and counts the others
+LONGEST_FLASH_SECONDS = 2
+
+CAUGHT = "A row catches what is hidden if one of its frames shows it."
+REPEATS = (
+    f"A repeat is a frame that differs from an earlier one of its row in under {REPEAT_SHARE:.0%} "
+    "of the picture, allowing for a change of light. Any other is a different picture."
+)
+SHOTS = "Every row is held to the same shots. Sift picks by them, so that count favours it."
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    """The line, and what its terms mean."""
+
+    line: str
+    terms: str
+
+
+def conclude(comparison: Comparison) -> Conclusion | None:
+    """Say who caught the flash, or else how much each row shows. None until a row is measured."""
+    rows = dict(zip(_names(comparison.rows), comparison.rows, strict=True))
+    picks = {name: row.selection for name, row in rows.items() if row.selection}
+    if picks and _has_flash_in_range(comparison):
+        return Conclusion(_flashes(comparison, picks) + _left_out(rows, picks), CAUGHT)
+
+    repeats = {name: sum(row.repeats) for name, row in rows.items() if row.repeats}
+    if not repeats:
+        return None
+    shots = len(comparison.shot_starts)
+    if shots > 1:
+        shown = {name: comparison.shots_shown_by(picks[name].indices) for name in repeats}
+        line = f"Shots shown, of {shots} that Sift finds: {_tally(shown, most_first=True)}."
+        terms = f"{SHOTS} {REPEATS}"
+    else:
+        different = {name: len(picks[name]) - count for name, count in repeats.items()}
+        line = f"Different pictures: {_tally(different, most_first=True)}."
+        terms = REPEATS
+    line += f" Repeated frames: {_tally(repeats, most_first=False)}."
+    return Conclusion(line + _left_out(rows, repeats), terms)
+
+
+def _names(rows: Sequence[ComparedRow]) -> list[str]:
+    """Name rows by their samplers, and by their places too where those are not enough."""
+    titles = [row.sampler.title for row in rows]
+    counts = Counter(titles)
+    return [
+        f"{title} (row {place})" if counts[title] > 1 else title
+        for place, title in enumerate(titles, 1)
+    ]
+
+
+def _has_flash_in_range(comparison: Comparison) -> bool:
+    frames = comparison.time_range.frames_in(comparison.video.timeline)
+    return any(index in frames for flash in comparison.flashes for index in flash.frames)
+
+
+def _flashes(comparison: Comparison, picks: Mapping[str, Selection]) -> str:
+    counts = {name: comparison.flashes_caught_by(each.indices) for name, each in picks.items()}
+    if len(comparison.flashes) > 1:
+        return f"Flashes caught, of {len(comparison.flashes)}: {_tally(counts, most_first=True)}."
+
+    frames = comparison.flashes[0].frames
+    start, end = comparison.video.timeline.edges[[frames.start, frames.stop]]
+    kind = "flash" if end - start <= LONGEST_FLASH_SECONDS else "brief moment"
+    what = f"the {kind} at {clock(start, 1)}"
+    caught = [name for name, count in counts.items() if count]
+    missed = [name for name, count in counts.items() if not count]
+    if not caught:
+        return f"{_listed(missed)} missed {what}."
+    if not missed:
+        return f"{_listed(caught)} caught {what}."
+    return f"{_listed(caught)} caught {what}. {_listed(missed)} missed it."
+
+
+def _tally(counts: Mapping[str, int], *, most_first: bool) -> str:
+    """Write "Sift 5, Uniform 3". Rows that tie share their count, and many rows give a span."""
+    values = sorted(set(counts.values()), reverse=most_first)
+    if values == [0]:
+        return "none"
+    if len(values) == 1 and len(counts) > 1:
+        return f"{values[0]} each"
+    groups = [_listed([name for name in counts if counts[name] == value]) for value in values]
+    if len(counts) > MOST_NAMES + 1:
+        return f"from {values[0]} in {groups[0]} to {values[-1]} in {groups[-1]}"
+    return ", ".join(f"{group} {value}" for group, value in zip(groups, values, strict=True))
+
+
+def _left_out(rows: Mapping[str, object], counted: Mapping[str, object]) -> str:
+    names = [name for name in rows if name not in counted]
+    return f" No result from {_listed(names)}." if names else ""
+
+
+def _listed(names: Sequence[str]) -> str:
+    if len(names) > MOST_NAMES:
+        names = [*names[: MOST_NAMES - 1], f"{len(names) - MOST_NAMES + 1} others"]
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last

@@ -12,7 +12,7 @@ from .timelines import clock
 MOST_NAMES = 3  # of more, a list names two and counts the others
 LONGEST_FLASH_SECONDS = 2
 
-CAUGHT = "A row catches what is hidden if one of its frames shows it."
+CAUGHT = "A row catches what is hidden if one of its frames shows it clearly."
 REPEATS = (
     f"A repeat is a frame that differs from an earlier one of its row in under {REPEAT_SHARE:.0%} "
     "of the picture, allowing for a change of light. Any other is a different picture."
@@ -75,13 +75,16 @@ def _flashes(comparison: Comparison, picks: Mapping[str, Selection]) -> str:
     start, end = comparison.video.timeline.edges[[frames.start, frames.stop]]
     kind = "flash" if end - start <= LONGEST_FLASH_SECONDS else "brief moment"
     what = f"the {kind} at {clock(start, 1)}"
-    caught = [name for name, count in counts.items() if count]
-    missed = [name for name, count in counts.items() if not count]
-    if not caught:
-        return f"{_listed(missed)} missed {what}."
-    if not missed:
-        return f"{_listed(caught)} caught {what}."
-    return f"{_listed(caught)} caught {what}. {_listed(missed)} missed it."
+    outcomes: dict[str, list[str]] = {"caught": [], "only glimpsed": [], "missed": []}
+    for name, selection in picks.items():
+        if counts[name]:
+            outcomes["caught"].append(name)
+        elif comparison.flashes_glimpsed_by(selection.indices):
+            outcomes["only glimpsed"].append(name)
+        else:
+            outcomes["missed"].append(name)
+    first, *others = (f"{_listed(names)} {verb}" for verb, names in outcomes.items() if names)
+    return " ".join([f"{first} {what}.", *(f"{each} it." for each in others)])
 
 
 def _tally(counts: Mapping[str, int], *, most_first: bool) -> str:

@@ -101,6 +101,10 @@ class Comparison:
         """Return how many of the known flashes these frames catch."""
         return sum(flash.is_caught_by(indices) for flash in self.flashes)
 
+    def flashes_glimpsed_by(self, indices: Sequence[int]) -> int:
+        """Return how many others they show only faintly or in part."""
+        return sum(flash.is_glimpsed_by(indices) for flash in self.flashes)
+
     def shots_shown_by(self, indices: Sequence[int]) -> int:
         """Return how many of the shots hold one of these frames."""
         return len(set(np.searchsorted(self.shot_starts, indices, side="right").tolist()))

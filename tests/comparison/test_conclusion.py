@@ -54,6 +54,11 @@ def line(rows, **facts):
             "Uniform caught the brief moment at 0:06.0. Sift missed it. No result from LFS.",
         ),
         (
+            [row("sift", 1), row("uniform", 50)],
+            {"flashes": [replace(FLASH, shown=(0.3, 1.0))]},
+            "Uniform only glimpsed the flash at 0:05.0. Sift missed it.",
+        ),
+        (
             [row("sift", 1), row("uniform", 2)],
             {"flashes": [FLASH]},
             "Sift and Uniform missed the flash at 0:05.0.",

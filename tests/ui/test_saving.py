@@ -179,3 +179,10 @@ def test_the_report_says_how_unfinished_rows_and_answers_stand(session, runtime)
     session.stop()
     _, stopped_answer, _, stopped = rows_of(take(session, "report").read_text())
     assert "Stopped before it ended" in stopped_answer and "It was stopped" in stopped
+
+
+def test_an_upload_keeps_its_name_through_a_look_at_an_example(session):
+    session.open_video(CLIP, "12:30.webm")
+    perform(session, "open_example", {"example": "meadow"})
+    perform(session, "open_kept_upload", {})
+    assert session.clip.video.name == "12:30.webm"

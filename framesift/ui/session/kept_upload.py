@@ -11,12 +11,13 @@ class KeptUpload:
     """A video's file alone, without what was learnt from it, and the question that it had."""
 
     path: Path
+    name: str  # as the visitor knows it
     question: str
 
     @classmethod
-    def of(cls, video: Path, question: str, parent: Path) -> "KeptUpload":
+    def of(cls, video: Path, name: str, question: str, parent: Path) -> "KeptUpload":
         """Link the file into a new folder under `parent`."""
-        return cls(link(video, new_folder(parent) / video.name), question)
+        return cls(link(video, new_folder(parent) / video.name), name, question)
 
     def delete(self) -> None:
         delete_folder(self.path.parent)

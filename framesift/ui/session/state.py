@@ -154,7 +154,8 @@ class Session:
             self.kept_upload = None
         shown = self.clip and (self.clip.original or self.clip)
         if is_leaving_for_example and shown and not shown.example:
-            self.kept_upload = KeptUpload.of(shown.path, self.settings.question, self.folder)
+            question = self.settings.question
+            self.kept_upload = KeptUpload.of(shown.path, shown.video.name, question, self.folder)
 
     def show(self, clip: Clip) -> None:
         """Run every row on this clip, and delete the clips that it has no use for."""

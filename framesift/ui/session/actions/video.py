@@ -24,7 +24,7 @@ def open_upload(session: Session, form: Form) -> None:
 def open_kept_upload(session: Session, _: Form) -> None:
     kept = session.kept_upload
     if kept:
-        session.open_video(kept.path, kept.path.name)
+        session.open_video(kept.path, kept.name)
         session.change_settings(question=kept.question)
 
 

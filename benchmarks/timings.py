@@ -113,6 +113,13 @@ def saving(app, path, _):
     return in_library, command("select", path, "-k", K, "--out", path.parent / "saved"), on_page
 
 
+def reporting(app, path, _):
+    with tab_with(app, "sift") as tab:
+        tab.act("toggle_sampler", sampler="uniform")
+        on_page = timed(lambda: (show_row(tab, "sift", path), tab.settle().act("report").settle()))
+    return None, command("compare", path, "-k", K, "--out", path.with_name("report.html")), on_page
+
+
 def hiding(app, path, _):
     flash = {"pattern": "cut", "frames": 3}
     out = path.with_name("flash.mp4")
@@ -159,6 +166,7 @@ JOBS = {
     **{what: partial(picking, *sampler) for what, sampler in SAMPLER_ROWS.items()},
     "Fetching 16 frames, after the scan": fetching,
     "Sift, saved or downloaded": saving,
+    "A report of Sift and Uniform": reporting,
     "Hiding a flash": hiding,
     "The preview": previewing,
     "Ask, local model": answering,

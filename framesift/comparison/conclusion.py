@@ -17,7 +17,10 @@ REPEATS = (
     f"A repeat is a frame that differs from an earlier one of its row in under {REPEAT_SHARE:.0%} "
     "of the picture, allowing for a change of light. Any other is a different picture."
 )
-SHOTS = "Every row is held to the same shots. Sift picks by them, so that count favours it."
+CONTENTS = (
+    "Every row is held to the same shots and events, and one frame can show one of each. "
+    "Sift picks by them, so that count favours it."
+)
 
 
 @dataclass(frozen=True)
@@ -38,16 +41,18 @@ def conclude(comparison: Comparison) -> Conclusion | None:
     repeats = {name: sum(row.repeats) for name, row in rows.items() if row.repeats}
     if not repeats:
         return None
-    shots = len(comparison.shot_starts)
-    if shots > 1:
-        shown = {name: comparison.shots_shown_by(picks[name].indices) for name in repeats}
-        line = f"Shots shown, of {shots} that Sift finds: {_tally(shown, most_first=True)}."
-        terms = f"{SHOTS} {REPEATS}"
+    contents = comparison.contents
+    if contents and len(contents) > 1:
+        shown = {name: contents.shown_by(picks[name]) for name in repeats}
+        line = f"{contents.kinds.capitalize()} shown, of {len(contents)} that Sift finds: "
+        line += f"{_tally(shown, most_first=True)}."
+        terms = f"{CONTENTS} {REPEATS}"
     else:
         different = {name: len(picks[name]) - count for name, count in repeats.items()}
         line = f"Different pictures: {_tally(different, most_first=True)}."
         terms = REPEATS
-    line += f" Repeated frames: {_tally(repeats, most_first=False)}."
+    if any(repeats.values()):  # the measure is too strict to vouch that there are none
+        line += f" Repeated frames: {_tally(repeats, most_first=False)}."
     return Conclusion(line + _left_out(rows, repeats), terms)
 
 

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
-
 from ..analysis import Video
 from ..backbones import HSV
 from ..budget import Budget
@@ -14,6 +12,7 @@ from ..selectors import Sampler
 from ..synflash import Hidden
 from ..video import TimeRange
 from ..vlm import Answer
+from .contents import Contents
 
 # A waiting row has not started: it needs a query, or someone's consent to a long run.
 RowState = Literal["done", "running", "waiting", "stopped", "failed"]
@@ -71,7 +70,7 @@ class Comparison:
         time_range: Every row's.
         rows: In the order in which they are shown.
         flashes: Those that are known to be hidden in the video.
-        shot_starts: The first frame of each shot in the range, as Sift finds them, if known.
+        contents: The range's shots and events, once they are known.
         distortion_backbone: What every row's distortion is measured in.
         close_ups: Whether they are switched on, which counts only until there is a question.
         question: What the model was asked, if anything.
@@ -82,7 +81,7 @@ class Comparison:
     time_range: TimeRange
     rows: Sequence[ComparedRow]
     flashes: Sequence[Hidden] = ()
-    shot_starts: Sequence[int] = ()
+    contents: Contents | None = None
     distortion_backbone: str = HSV
     close_ups: bool = True
     question: AskedQuestion | None = None
@@ -104,13 +103,3 @@ class Comparison:
     def flashes_glimpsed_by(self, indices: Sequence[int]) -> int:
         """Return how many others they show only faintly or in part."""
         return sum(flash.is_glimpsed_by(indices) for flash in self.flashes)
-
-    def shots_shown_by(self, indices: Sequence[int]) -> int:
-        """Return how many of the shots hold one of these frames."""
-        return len(set(np.searchsorted(self.shot_starts, indices, side="right").tolist()))
-
-
-def find_shot_starts(video: Video, time_range: TimeRange) -> list[int]:
-    """Return the first frame of each of a range's shots, numbered as in the whole video."""
-    part = video.part(time_range)
-    return [part.first_frame + int(start) for start in part.outline().shot_starts]

@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..files import atomic_write
 from ..selectors import Pick
 from ..version import VERSION
-from .conclusion import REPEATS, SHOTS
+from .conclusion import CONTENTS, REPEATS
 from .facts import ComparedRow, Comparison
 from .templating import SHARED_SHEETS, STYLES, environment
 
@@ -66,7 +66,7 @@ def write_report(comparison: Comparison, path: Path) -> None:
             tiles=tiles,
             pictures=_pictures(comparison, [tile for row in tiles for tile in row]),
             REPEATS=REPEATS,
-            SHOTS=SHOTS,
+            CONTENTS=CONTENTS,
             styles=Markup("\n".join(sheets)),
             version=VERSION,
         )

@@ -12,11 +12,13 @@ from ..budget import Budget
 from ..close_ups import read_frames
 from ..errors import InputError, ModelError
 from ..evaluation.metrics import distortion
+from ..events import find_events
 from ..selection import select
 from ..selectors import Sampler
 from ..video import TimeRange
 from ..vlm import Model, Request
-from .facts import ComparedRow, Comparison, find_shot_starts
+from .contents import Contents
+from .facts import ComparedRow, Comparison
 from .repeats import SIDE, find_repeats
 
 MEASURED_PIXELS = (4 * SIDE) ** 2  # enough for every cell of `find_repeats`
@@ -32,10 +34,10 @@ def compare(
     Raises:
         VideoError: The video cannot be read, or ends before the range starts.
     """
-    shot_starts = find_shot_starts(video, time_range)
+    contents = Contents.of(video, time_range, find_events(video, **asdict(time_range)))
     rows = [_run(video, sampler, budget, time_range) for sampler in samplers]
     return Comparison(
-        video=video, budget=budget, time_range=time_range, rows=rows, shot_starts=shot_starts
+        video=video, budget=budget, time_range=time_range, rows=rows, contents=contents
     )
 
 

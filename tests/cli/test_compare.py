@@ -61,7 +61,7 @@ def test_the_report_has_the_librarys_picks_and_the_printed_conclusion(run, out):
     status, printed, err = run("--sampler", "sift", "infoshot", "-k", 3, "--start", 1, *settings)
     html = out.read_text()
     assert (status, err) == (0, "")
-    assert printed.strip() in text_of(html) and "Repeated frames" in printed
+    assert f'<p id="conclusion">{printed.strip()}</p>' in html
     samplers = "sift", configure("infoshot", backbone="hsv", alpha=0.3)
     picks = [framesift.select(CLIP, k=3, start_seconds=1, sampler=each) for each in samplers]
     assert indices_in(html) == picks[0].indices + picks[1].indices

@@ -9,18 +9,21 @@ from PIL import Image, ImageEnhance
 import framesift
 from framesift.budget import Budget
 from framesift.comparison.conclusion import conclude
+from framesift.comparison.contents import Contents
 from framesift.comparison.facts import ComparedRow, Comparison
 from framesift.comparison.repeats import find_repeats
 from framesift.comparison.running import compare
 from framesift.files import ASSETS
-from framesift.selectors import SAMPLERS, Pick, configure
+from framesift.selectors import SAMPLERS, Event, Pick, configure
 from framesift.synflash import Hidden
 from framesift.video import WHOLE_VIDEO, TimeRange
 
 VIDEO = framesift.Video([Image.new("RGB", (32, 24))] * 100, times=np.arange(100) / 10)
 FLASH = Hidden("cut", 50, (1.0, 1.0), (0, 0, 1, 1))
 SLIDE = Hidden("cut", 60, (1.0,) * 30, (0, 0, 1, 1))
-SHOTS = [0, 30, 60]
+SHOTS = Contents([0, 30, 60])
+CUTAWAY = Event(2.0, 3.0, (0, 0, 1, 1))
+INSET = Event(7.0, 8.0, (0, 0, 0.2, 0.2))
 
 
 def row(name, *indices, repeats=0):
@@ -71,18 +74,22 @@ def line(rows, **facts):
         (
             [row("sift", 1, 2), row("uniform", 3, 4)],
             {"flashes": [FLASH], "time_range": TimeRange(0, 4)},
-            "Different pictures: 2 each. Repeated frames: none.",
+            "Different pictures: 2 each.",
         ),
         (
             [row("sift", 1, 2, 3, repeats=2), row("uniform", 4, 5, 6, repeats=1)],
-            {"shot_starts": [0]},
+            {"contents": Contents([0])},
             "Different pictures: Uniform 2, Sift 1. Repeated frames: Uniform 1, Sift 2.",
         ),
         (
             [row("sift", 0, 30, 60), row("infoshot", 0, 29, 60), row("uniform", 30, 59, 99)],
-            {"shot_starts": SHOTS},
-            "Shots shown, of 3 that Sift finds: Sift 3, InfoShot and Uniform 2. "
-            "Repeated frames: none.",
+            {"contents": SHOTS},
+            "Shots shown, of 3 that Sift finds: Sift 3, InfoShot and Uniform 2.",
+        ),
+        (
+            [row("sift", 0, 20, 70), row("infoshot", 20, 29, 79), row("uniform", 19, 30, 80)],
+            {"contents": Contents([0, 50], [CUTAWAY, INSET])},
+            "Shots and events shown, of 4 that Sift finds: Sift 4, InfoShot 3, Uniform 2.",
         ),
     ],
 )
@@ -97,7 +104,7 @@ def test_the_line_stays_short_with_twelve_rows():
         for name in rng.choice(list(SAMPLERS), 12):
             indices = sorted(rng.choice(100, rng.choice([0, 3, 9]), replace=False).tolist())
             rows.append(row(name, *indices, repeats=rng.integers(3)))
-        for facts in {"shot_starts": SHOTS}, {"flashes": [FLASH]}:
+        for facts in {"contents": SHOTS}, {"flashes": [FLASH]}:
             assert len(line(rows, **facts)) < 330
 
 
@@ -126,3 +133,10 @@ def test_the_examples_are_counted_as_they_look(name, different):
     samplers = [configure("sift"), configure("uniform")]
     rows = compare(framesift.Video(framesift.example(name)), samplers, Budget(6), WHOLE_VIDEO).rows
     assert [each.repeats.count(False) for each in rows] == different
+
+
+def test_the_montages_short_shots_count_though_they_are_found_as_events():
+    samplers = [configure("sift"), configure("uniform")]
+    montage = framesift.Video(framesift.example("montage"))
+    conclusion = conclude(compare(montage, samplers, Budget(6), WHOLE_VIDEO))
+    assert "of 5 that Sift finds: Sift 5, Uniform 3." in conclusion.line

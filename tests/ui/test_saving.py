@@ -65,7 +65,7 @@ def test_the_report_opens_offline_and_fits_a_phone(page, runtime, browser, tmp_p
         assert picked(report) == picked(page)
         expect(report.locator("#conclusion")).to_have_text(page.inner_text("#conclusion"))
         expect(report.locator(".answer p")).to_have_text([MARKUP] * 3)
-        expect(row(report, "sift").locator(".enlarged")).to_have_count(1)
+        expect(row(report, "sift").locator(".close-ups li")).to_have_count(1)
         expect(row(report, "uniform").locator(".verdict")).to_have_text("missed")
         assert report.evaluate("[...document.images].every((image) => image.naturalWidth)")
         assert report.evaluate("document.documentElement.scrollWidth") == 360

@@ -24,7 +24,7 @@ def comparison_of(
         time_range=settings.time_range,
         rows=[_compared(row, backbone, asking) for row in rows],
         flashes=clip.flashes,
-        shot_starts=clip.picker.shot_starts.get(settings.time_range, ()),
+        contents=clip.picker.contents.get(settings.time_range),
         distortion_backbone=backbone,
         close_ups=settings.close_ups,
         question=question,

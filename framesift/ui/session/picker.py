@@ -5,7 +5,7 @@ from dataclasses import asdict
 import numpy as np
 
 from ...budget import Budget
-from ...comparison.facts import find_shot_starts
+from ...comparison.contents import Contents
 from ...events import ScoredEvent, find_events
 from ...selection import Selection, select
 from ...selectors import Needs, Sampler
@@ -22,12 +22,12 @@ class Picker:
 
     Attributes:
         approved_networks: Those that the visitor has agreed to run, whatever they cost.
-        shot_starts: The first frame of each shot, for each range whose events have been found.
+        contents: The shots and events of each range whose events have been found.
     """
 
     def __init__(self, video: MeteredVideo, pool: ResourcePool) -> None:
         self.approved_networks: set[str] = set()
-        self.shot_starts: dict[TimeRange, list[int]] = {}
+        self.contents: dict[TimeRange, Contents] = {}
         self._video = video
         self._pool = pool
         self._feature_bytes: dict[str, int] = {}
@@ -83,9 +83,10 @@ class Picker:
             self._video.read_part(time_range, EVENTS_NEED)
         part = self._video.part(time_range)
         part.outline()  # which reserves its own memory
-        self.shot_starts[time_range] = find_shot_starts(self._video, time_range)
         with self._pool.reserving_memory(costs.ranking(len(part.timeline), part.timeline.duration)):
-            return find_events(self._video, **asdict(time_range))
+            events = find_events(self._video, **asdict(time_range))
+        self.contents[time_range] = Contents.of(self._video, time_range, events)
+        return events
 
     def _frames_wanted(self, sampler: Sampler, budget: Budget, time_range: TimeRange) -> int:
         count = budget.frames_in(self._video.timeline, time_range)

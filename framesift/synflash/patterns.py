@@ -114,7 +114,7 @@ def match_colours(picture: Pixels, background: Pixels, faintest: float) -> Pixel
     mean, deviation = np.reshape(cv2.meanStdDev(source), (2, 3))
     target_mean, target_deviation = np.reshape(cv2.meanStdDev(target), (2, 3))
     headroom = min(target_mean[0], 255 - target_mean[0])
-    if target_deviation[0] < faintest or headroom < 2 * faintest:
+    if min(target_deviation[0], headroom) < faintest:
         contrast = min(CLEAR_CONTRAST, deviation[0])
         target_deviation[0] = max(target_deviation[0], contrast)
         target_mean[0] = np.clip(target_mean[0], 2 * contrast, 255 - 2 * contrast)

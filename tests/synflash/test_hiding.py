@@ -20,6 +20,7 @@ from framesift.synflash.pictures import open_picture
 from framesift.synflash.script import span_seconds
 from framesift.ui.resources.bundled import PICTURES
 from framesift.video import Timeline, write_h264
+from tests.support.clips import pan
 
 CAT = PICTURES["cat"]
 SIZE = 320, 180
@@ -168,14 +169,11 @@ def test_a_picture_comes_upright_and_with_its_levels(name, mode, tmp_path):
 
 
 @pytest.mark.parametrize("pattern", PICTURE_PATTERNS)
-def test_a_picture_of_any_shape_can_be_hidden(pattern, tmp_path, out):
-    video = Video(plain_video(tmp_path / "plain.mp4", [0, 90, 0]))
+def test_a_picture_of_any_shape_can_be_hidden(pattern, out):
+    video = Video(pan(1, 3, size=SIZE), times=[0, 0.1, 0.2])
     for size in (1, 1), (3000, 1), (1, 3000):
-        picture = Image.linear_gradient("L").resize(size).point(lambda level: 255 - level // 2)
-        try:
-            assert hide(video, picture=picture, out=out, at_seconds=0, pattern=pattern).clear_frames
-        except InputError as error:
-            assert pattern == "camouflage" and "could not be seen" in str(error)
+        picture = Image.new("RGB", size, "magenta")
+        assert hide(video, picture=picture, out=out, at_seconds=0, pattern=pattern).clear_frames
 
 
 def test_the_benchmark_lists_no_insert_that_cannot_be_seen(tmp_path, capsys):

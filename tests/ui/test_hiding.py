@@ -84,13 +84,13 @@ def red_frames(page, tmp_path):
 
 def test_the_form_keeps_its_values(page, red):
     def expect_values():
-        expect(page.get_by_label("Pattern")).to_have_value("text")
+        expect(page.locator("dialog").get_by_label("Pattern")).to_have_value("text")
         expect(page.get_by_label("Words")).to_have_value("<b>Buy</b> now")
         expect(page.get_by_label("Length, in frames")).to_have_value("5")
         expect(page.locator("[name=picture][value=own]")).to_be_checked()
 
     choose_own(page, red)
-    page.get_by_label("Pattern").select_option("text")
+    page.locator("dialog").get_by_label("Pattern").select_option("text")
     page.get_by_label("Words").fill("<b>Buy</b> now")
     page.get_by_label("At, in seconds").fill("0.5")
     page.get_by_label("Length, in frames").fill("5")
@@ -110,7 +110,7 @@ def test_the_form_keeps_its_values(page, red):
 
 def test_the_form_outlasts_escape_and_a_reload(page, red):
     choose_own(page, red)
-    page.get_by_label("Pattern").select_option("curtain")
+    page.locator("dialog").get_by_label("Pattern").select_option("curtain")
     page.get_by_label("Length, in frames").fill("6")
     page.keyboard.press("Escape")
     expect(page.locator("dialog")).to_be_hidden()
@@ -118,7 +118,7 @@ def test_the_form_outlasts_escape_and_a_reload(page, red):
     page.reload()
     open_form(page)
     expect(page.get_by_role("radio", name="red.tiff")).to_be_checked()
-    expect(page.get_by_label("Pattern")).to_have_value("curtain")
+    expect(page.locator("dialog").get_by_label("Pattern")).to_have_value("curtain")
     assert page.get_by_label("Length, in frames").input_value() == "6"
 
 
@@ -190,13 +190,13 @@ def test_black_on_black_is_refused_and_camouflage_on_black_shows(page, tmp_path)
 
     page.locator("dialog").get_by_alt_text("cat").click()
     expect(refusal(page)).to_have_count(0)
-    page.get_by_label("Pattern").select_option("camouflage")
+    page.locator("dialog").get_by_label("Pattern").select_option("camouflage")
     hide(page, 3.4)
     assert saved_frames(page, tmp_path)[35].std() > 10
 
 
 def test_a_pick_on_the_first_frame_of_a_fade_is_no_catch(page):
-    page.get_by_label("Pattern").select_option("camouflage")
+    page.locator("dialog").get_by_label("Pattern").select_option("camouflage")
     hide(page, 2, frames=7)
     set_k(page, 1)
     uniform = row(page, "uniform")

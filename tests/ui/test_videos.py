@@ -104,7 +104,7 @@ def test_a_hidden_flash_is_marked_judged_saved_and_undone(page, tmp_path):
     press(page, "Hide a flash…")
     page.get_by_label("Your own picture").set_input_files(PICTURES["cat"])
     expect(page.get_by_role("radio", name="cat.jpg")).to_be_checked()
-    page.get_by_label("Pattern").select_option("pip")
+    page.locator("dialog").get_by_label("Pattern").select_option("pip")
     page.get_by_label("At, in seconds").fill("2")
     page.get_by_label("Length, in frames").fill("2")
     press(page, "Hide it and compare")

@@ -113,6 +113,20 @@ def test_three_rows_and_their_answers_fit_a_projector(visit, runtime, in_space):
     assert app.locator(".frames .picture").first.bounding_box()["width"] >= 115
 
 
+def test_the_rows_stay_put_while_a_long_question_is_answered(visit, runtime):
+    app = visit(PROJECTOR)
+    open_example(app, "meadow")
+    axis_before = app.locator("#axis").bounding_box()
+    runtime.is_slow = True
+    app.fill("#question", TWO_LINES * 2)
+    press(app, "Ask")
+    expect(app.locator("[data-finished=false]")).to_have_count(3)
+    assert app.locator("#axis").bounding_box() == axis_before
+    assert_in_view(app.get_by_role("button", name="Stop"))
+    press(app, "Stop")
+    settle(app)
+
+
 @framed_or_not
 @projector_or_phone
 def test_the_player_and_the_axis_stay_in_view_of_the_last_row(visit, device, in_space):

@@ -27,7 +27,7 @@ NEW_BUDGETS = 8, 5, 12, 7, 16
 HAS_PICKS = """([rows, k]) => rows.every((name) =>
     document.querySelectorAll(`.row[data-name=${name}] .pick`).length === k)"""
 HAS_PICTURES = """([rows, k]) => rows.every((name) =>
-    [...document.querySelectorAll(`.row[data-name=${name}] img`)]
+    [...document.querySelectorAll(`.row[data-name=${name}] .picture > img`)]
         .filter((image) => image.complete && image.naturalWidth).length === k)"""
 QUICK_ROWS, ALL_ROWS = ["sift", "uniform"], ["sift", "infoshot", "uniform"]
 
@@ -42,6 +42,9 @@ def wait_for_rows(page: Page, condition: str, rows: list[str], k: int) -> None:
 
 
 def open_afresh(page: Page, url: str) -> Page:
+    """A tab that is only reloaded would go on with its session."""
+    page.goto(f"{url}/robots.txt")
+    page.evaluate("sessionStorage.clear()")
     page.goto(url)
     page.wait_for_selector(".welcome")
     return page

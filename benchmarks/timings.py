@@ -40,6 +40,7 @@ WARM_UP_NAME = "warm-up.mp4"  # one second, beside the others, to load networks 
 LONGEST_WITH_NETWORK_SECONDS = 60
 K, ANSWER_K = 8, 4
 QUERY, QUESTION = "a person", "Is it day or night? Answer in one word."
+NO_ROWS = {"video": "", "steps": []}
 SAMPLER_ROWS = {
     **{f"`{name}`": (name, {}) for name in SAMPLERS},
     "`sift` with a query": ("sift", {"query": QUERY}),
@@ -61,9 +62,7 @@ def command(*words):
 @contextmanager
 def tab_with(app, name, k=K, **options):
     """Give a tab whose only row is this sampler, and check afterwards that nothing failed."""
-    with Tab(app.url) as tab:
-        for first in "sift", "infoshot", "uniform":
-            tab.act("toggle_sampler", sampler=first)
+    with Tab(app.url, keepsake=NO_ROWS) as tab:
         tab.act("save_row", sampler=name, **options).act("set_budget", k=k)
         yield tab.act("set_question", question=QUERY)
         assert not tab.errors, tab.errors

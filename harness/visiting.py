@@ -24,7 +24,7 @@ class ShownRow:
 
 
 class Tab:
-    def __init__(self, url, password=None):
+    def __init__(self, url, password=None, keepsake=None):
         # The server may close an idle connection just as it is reused, and only browsers retry.
         fresh = httpx.Limits(max_keepalive_connections=0)
         self.http = httpx.Client(base_url=url, timeout=PATIENCE_SECONDS, limits=fresh)
@@ -38,7 +38,7 @@ class Tab:
         self._session, self._sent, self._open = secrets.token_hex(8), 0, ExitStack()
         self._open.callback(self.http.close)
         self._open.enter_context(self.http.stream("GET", f"gradio_api/heartbeat/{self._session}"))
-        self._secret = self._call("begin", {})["secret"]
+        self._secret = self._call("begin", {"keepsake": keepsake})["secret"]
         self._view, self.regions = {"digests": {}}, {}
 
     def __enter__(self):

@@ -23,6 +23,7 @@ from PIL import Image
 from framesift.ui.resources.bundled import EXAMPLES
 from framesift.ui.resources.limits import MB, ServerLimits
 from framesift.ui.resources.pool import DISK_FULL
+from framesift.ui.session.store import GRACE_SECONDS
 from harness.footage import looped
 from harness.serving import SAMPLE_SECONDS, print_verdicts, running_app, sampling, stopwatch
 from harness.visiting import Tab
@@ -129,46 +130,56 @@ def seconds_until_idle(app, end):
 
 
 def stopping(folder, _):
-    """The new upload is one that is refused, so that all the work left is the old job's."""
-    large, refused = footage(folder, UHD, 120), AWKWARD / "bad_text.mp4"
+    """The new upload is one frame, so that all the work left is the old job's."""
+    large, tiny = footage(folder, UHD, 120), AWKWARD / "single_frame.mp4"
 
     def scan(tab):
         tab.open_video(large).wait_until(lambda: "Scanning" in tab.text)
-        rows = [tab.row(name).id for name in ("sift", "infoshot", "uniform")]
-        return lambda: [tab.act("stop_row", row=row) for row in rows]
 
     def embed(tab):
-        tab.act("open_example", example="montage").act("set_backbone", backbone="siglip")
+        tab.act("open_example", example="lecture").act("set_backbone", backbone="siglip")
         tab.wait_until(lambda: "Running SigLIP" in tab.text or "Run it" in tab.text)
         tab.act("run_row", row=tab.row("infoshot").id)
         tab.wait_until(lambda: "Running SigLIP" in tab.text)
-        return partial(tab.act, "stop_row", row=tab.row("infoshot").id)
 
     def answer(tab):
-        tab.act("set_budget", k=32).act("open_example", example="montage").settle()
+        tab.act("set_budget", k=64).act("open_example", example="montage").settle()
         tab.act("ask", question="What happens?")
         tab.wait_until(lambda: 'aria-label="The model is reading' in tab.regions["results"])
-        return partial(tab.act, "stop_asking")
+
+    def stop(tab):
+        tab.act("stop")
+
+    def close(tab):
+        tab.close()
+        time.sleep(GRACE_SECONDS)
+
+    def upload(tab):
+        tab.open_video(tiny)
 
     def ended_by(way, start):
         with ready_tab(app) as tab:
-            ways = start(tab), tab.close, partial(tab.open_video, refused)
+            start(tab)
             time.sleep(1)
-            return seconds_until_idle(app, ways[way])
+            seconds = seconds_until_idle(app, partial(way, tab))
+        return seconds - GRACE_SECONDS if way is close else seconds
 
     def row(what, seconds):
         cells = [f"{each:.1f}" for each in seconds]
         return what, *(*cells, "", "")[:3], max(seconds) < PROMPT_SECONDS
 
     jobs = {"Scanning 4K": scan, "Running SigLIP": embed, "The model reading frames": answer}
+    ways = stop, close, upload
     with running_app() as app:
-        rows = [row(what, [ended_by(way, job) for way in range(3)]) for what, job in jobs.items()]
+        rows = [row(what, [ended_by(way, job) for way in ways]) for what, job in jobs.items()]
         with api(app) as client:
             call = client.submit(handle_file(large), api_name="/select")
             while {"stage": "Scanning"} not in call.outputs():
                 time.sleep(SAMPLE_SECONDS)
             rows.append(row("`/select` scanning 4K", [seconds_until_idle(app, call.cancel)]))
-    return print_verdicts(["Work", "Stop, s", "Closed tab, s", "New upload, s"], rows)
+    return print_verdicts(
+        ["Work", "Stop, s", "Closed tab, s after the grace", "New upload, s"], rows
+    )
 
 
 def large(folder, is_short):

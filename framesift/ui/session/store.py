@@ -17,7 +17,7 @@ MOST_SESSIONS = 200
 TIDY_SECONDS = 30
 UPLOAD_SECONDS = 120  # from an upload's last byte to the action or call that takes it
 AWAY_SECONDS = 600  # a tab that is on show, or uploading, is heard from every minute
-GRACE_SECONDS = 15  # for a tab to come back from a reload or a dropped network
+GRACE_SECONDS = 10  # for a tab to come back from a reload or a dropped network
 LAST_POLL_SECONDS = 1  # a poll may arrive this long after the news that its tab has closed
 
 

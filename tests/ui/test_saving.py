@@ -153,15 +153,16 @@ def test_the_zip_keeps_the_rows_numbers_and_says_what_failed(session, runtime):
 def test_answers_that_the_models_failure_ended_have_its_error(session, runtime, monkeypatch):
     def stream(requests):
         yield framesift.vlm.Progress((framesift.Answer("", "/srv/models/tuned"),) * 2, 0, 0)
-        raise framesift.ModelError("The quota is spent.")
+        raise framesift.ModelError("/srv/models/tuned broke.")
 
     monkeypatch.setattr(runtime, "stream", stream)
+    monkeypatch.setattr(runtime, "model_names", ("/srv/models/tuned",))
     do(session, "ask", question="What?")
     record = records_in_zip(session)["answers.json"]
     endings = [(each["model"], each["state"], each["error"]) for each in record["answers"].values()]
-    assert endings == [("tuned", "failed", "The quota is spent.")] * 2
+    assert endings == [("tuned", "failed", "tuned broke.")] * 2
     html = take(session, "report").read_text()
-    assert "The model failed. The quota is spent." in text_of(html) and "/srv" not in html
+    assert "The model failed. tuned broke." in text_of(html) and "/srv" not in html
 
 
 def test_the_report_says_how_unfinished_rows_and_answers_stand(session, runtime):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ...comparison.answers import without_folders
 from ...comparison.facts import AskedQuestion, ComparedRow, Comparison, RowState
 from .asking import Asking
 from .clip import Clip
@@ -10,14 +11,23 @@ from .settings import PageSettings
 
 
 def comparison_of(
-    clip: Clip, rows: Sequence[Row], settings: PageSettings, asking: Asking | None
+    clip: Clip,
+    rows: Sequence[Row],
+    settings: PageSettings,
+    asking: Asking | None,
+    models: Sequence[str],
 ) -> Comparison:
-    """Return things as they stand. It waits for no job, so every redraw can call it."""
+    """Return things as they stand. It waits for no job, so every redraw can call it.
+
+    Of `models`, the names of those that the server has, no folder is left in an error.
+    """
     backbone = clip.free_backbone(settings.backbone)
     question = None
     if asking:  # before its answers, or one that ends meanwhile would pass for stopped
         job = asking.job
-        question = AskedQuestion(asking.question, asking.close_ups, job.is_running, job.error)
+        is_running = job.is_running
+        error = without_folders(job.error, *models)
+        question = AskedQuestion(asking.question, asking.close_ups, is_running, error)
     return Comparison(
         video=clip.video,
         budget=settings.budget,

@@ -110,7 +110,8 @@ class Session:
 
     def comparison(self) -> Comparison:
         """Return the rows and answers as they stand, or raise an InputError if no video is open."""
-        return comparison_of(self.require_clip(), self.rows, self.settings, self.asking)
+        models = self.runtime.model_names
+        return comparison_of(self.require_clip(), self.rows, self.settings, self.asking, models)
 
     # The video
 

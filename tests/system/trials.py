@@ -130,7 +130,10 @@ def seconds_until_idle(app, end):
 
 
 def stopping(folder, _):
-    """The new upload is one frame, so that all the work left is the old job's."""
+    """The new upload is one frame, so that all the work left is the old job's.
+
+    A closed tab's time runs from the end of the wait for it to come back.
+    """
     large, tiny = footage(folder, UHD, 120), AWKWARD / "single_frame.mp4"
 
     def scan(tab):
@@ -177,9 +180,7 @@ def stopping(folder, _):
             while {"stage": "Scanning"} not in call.outputs():
                 time.sleep(SAMPLE_SECONDS)
             rows.append(row("`/select` scanning 4K", [seconds_until_idle(app, call.cancel)]))
-    return print_verdicts(
-        ["Work", "Stop, s", "Closed tab, s after the grace", "New upload, s"], rows
-    )
+    return print_verdicts(["Work", "Stop, s", "Closed tab, s", "New upload, s"], rows)
 
 
 def large(folder, is_short):

@@ -13,6 +13,7 @@ from framesift.ui.session.actions import perform
 from framesift.ui.session.recovery import keepsake, recover
 from framesift.ui.session.store import SessionStore
 from harness.browsing import PATIENCE_MS, open_example, picked, press, row, set_k, settle, upload
+from harness.space_page import app_frame, space_page
 from tests.support.barcode import AWKWARD
 
 CLIP = AWKWARD / "h264_bframes.mp4"
@@ -60,6 +61,21 @@ def test_another_tab_at_the_same_address_starts_afresh(page):
     other.goto(page.url)
     expect(other.locator(".welcome")).to_be_visible()
     expect(other.locator("#k")).to_have_value("6")
+
+
+def test_a_spaces_frame_comes_back_too_and_only_in_its_own_tab(browser, servers, runtime):
+    """A new context is like Incognito, in which Chromium denies the frame its storage."""
+    with space_page(servers["scripted"]) as url, browser.new_context() as context:
+        context.set_default_timeout(PATIENCE_MS)
+        page = context.new_page()
+        page.goto(url)
+        before = present(app_frame(page))
+        page.reload()
+        assert shown(app_frame(page)) == before
+
+        other = context.new_page()
+        other.goto(url)
+        expect(app_frame(other).locator(".welcome")).to_be_visible()
 
 
 def test_back_moves_between_the_tabs_and_returns_from_another_page(page, servers):

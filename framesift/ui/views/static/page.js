@@ -40,7 +40,7 @@ class Page {
     if (!reply) return setTimeout(() => this.start(), RETRY_MS);
     const { root } = this;
     root.innerHTML = reply.shell;
-    if (reply.isResumed) this.#leftOff = recall("left off");
+    if (reply.isResumed) this.#leftOff = recall("left-off");
 
     const send = (...parts) => this.#send(...parts);
     connectControls(root, send);
@@ -52,7 +52,7 @@ class Page {
     connectTabs(root, (tab) => tab === "budget" && send("sweep_budgets", root));
 
     addEventListener("pagehide", () => {
-      remember("left off", { seconds: this.#player.seconds(), drafts: readDrafts(root) });
+      remember("left-off", { seconds: this.#player.seconds(), drafts: readDrafts(root) });
     });
     // A page that Back brings out of the browser's cache has lost its line, and may be out of date.
     addEventListener("pageshow", ({ persisted }) => persisted && location.reload());

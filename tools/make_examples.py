@@ -185,7 +185,7 @@ def make_examples(sources: Path) -> list[Example]:
             ),
             frames=four_minutes,
             fps=LONG_FPS,
-            hidden=dog_at,
+            hidden=dog_at[4:-4],  # before and after, the frame's edges cut the dog
             crf=30,  # noise is costly
         ),
     ]

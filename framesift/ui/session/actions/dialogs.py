@@ -26,7 +26,7 @@ def show_frame(session: Session, form: Form) -> None:
         raise InputError("That frame is no longer in the row.")
 
     def work(folder: Path) -> Path:
-        path = folder / "frame.jpg"
+        path = folder / f"frame-{index}.jpg"
         [image] = row.clip.video.images([index])
         image.save(path, quality=95)
         return path

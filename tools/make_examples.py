@@ -121,7 +121,7 @@ def make_examples(sources: Path) -> list[Example]:
     cup_at = range(185, 189)
     horse_at = range(292, 300)
     exam_at = range(121 * LONG_FPS, 126 * LONG_FPS)
-    dog_at = range(158 * LONG_FPS, 162 * LONG_FPS)
+    pig_at = range(158 * LONG_FPS, 162 * LONG_FPS)
     return [
         Example(
             "meadow",
@@ -181,11 +181,11 @@ def make_examples(sources: Path) -> list[Example]:
             "Four empty minutes, and one passer-by.",
             "What animal passes the camera?",
             fixed_camera(
-                yard(*textures, SIZE), emoji(emoji_font, "\N{DOG}", 110), four_minutes, dog_at
+                yard(*textures, SIZE), emoji(emoji_font, "\N{PIG}", 110), four_minutes, pig_at
             ),
             frames=four_minutes,
             fps=LONG_FPS,
-            hidden=dog_at[4:-4],  # before and after, the frame's edges cut the dog
+            hidden=pig_at[4:-4],  # before and after, the frame's edges cut the pig
             crf=30,  # noise is costly
         ),
     ]

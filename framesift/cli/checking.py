@@ -19,7 +19,7 @@ SOUGHT = {
     "montage": ("the coffee", "coffee|espresso|cup"),
     "launch-pad": ("the horse", "horse|pony"),
     "lecture": ("the day of the exam", "friday"),
-    "yard": ("the dog", "dog|puppy"),
+    "yard": ("the pig", "pig|piglet"),
 }
 FRAMES = 8
 SPACE_NAME = re.compile(r"(?:https://huggingface\.co/spaces/)?([\w.-]+/[\w.-]+)/?")

@@ -14,7 +14,7 @@ from ..video import Pixels
 SIDE = 64  # pictures are compared as this many cells each way, which averages out their noise
 CHANGED_LEVEL = 20  # of 255, in any colour
 # Below this share of changed cells, a picture is a repeat. It lies between a lecturer who moves in
-# a corner of the same slide, and a dog that crosses a yard.
+# a corner of the same slide, and a pig that crosses a yard.
 REPEAT_SHARE = 0.02
 MOST_GAIN = 1.4  # a picture that is up to this much lighter or darker may still be a repeat
 BLACK_LEVEL = 8  # added to every colour, so that the ratio of two blacks is 1

@@ -69,7 +69,7 @@ def test_a_refusal_by_the_page_is_explained(check, servers):
 
 
 def test_all_examples_are_asked_about_and_each_failure_is_named(check, servers, runtime):
-    runtime.reply = "A cat drinks coffee with a dog."
+    runtime.reply = "A cat drinks coffee with a pig."
     status, out, err = check(servers["scripted"], "--all", "-k", "2")
     asked = [request.question for [request] in runtime.batches]
     assert asked == [example.question for example in EXAMPLES.values()]

@@ -7,6 +7,7 @@ from jinja2 import BaseLoader, ChoiceLoader, Environment, PackageLoader, StrictU
 from ..backbones import BACKBONES
 from ..close_ups import enlarged_box, plan_close_ups
 from ..selectors import SAMPLERS
+from ..vlm.catalog import SMALL_MODEL
 from . import timelines
 from .answers import ANSWER_NOTES, answer_state, model_title, without_folders
 from .conclusion import conclude
@@ -39,6 +40,7 @@ def environment(*loaders: BaseLoader) -> Environment:
     templates.globals.update(
         ANSWER_NOTES=ANSWER_NOTES,
         BACKBONES=BACKBONES,
+        SMALL_MODEL=SMALL_MODEL,
         conclude=conclude,
         plan_close_ups=plan_close_ups,
         timelines=timelines,

@@ -14,6 +14,7 @@ HOUR_SECONDS = 3600
 CLOCK_STEPS = 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, HOUR_SECONDS
 LAST_TICK_SHARE = 0.97  # a later label would run off the end
 FLAG_COVERS = -0.08, 0.05  # the ticks that a flag hides, as shares of the axis before and after it
+NARROW_FLAG_COVERS = -0.22, 0.12
 CURVE_POINTS = 500
 CURVE_HEIGHT = 92
 
@@ -32,16 +33,19 @@ def clock(seconds: float, decimals: int = 0) -> str:
     return f"{int(minutes)}:{rest:0{width}.{decimals}f}"
 
 
-def time_ticks(duration: float, flags: Sequence[float] = ()) -> list[Tick]:
+def time_ticks(
+    duration: float, flags: Sequence[float] = (), *, is_narrow: bool = False
+) -> list[Tick]:
     """Return round times along a timeline.
 
     Args:
         duration: The video's length in seconds.
         flags: The times of flags on the axis. Ticks that their labels would cover are left out.
+        is_narrow: Whether the axis is a phone's, of which a flag covers more.
     """
     step = _clock_step(duration)
     decimals = 1 if step < 1 else 0
-    before, after = FLAG_COVERS
+    before, after = NARROW_FLAG_COVERS if is_narrow else FLAG_COVERS
     return [
         Tick(100 * seconds / duration, clock(seconds, decimals))
         for seconds in np.arange(0, LAST_TICK_SHARE * duration, step).tolist()

@@ -9,7 +9,6 @@ from jinja2 import PackageLoader
 from ...comparison.templating import duration, environment
 from ...selectors import SAMPLERS
 from ...synflash import PATTERNS
-from ...vlm.catalog import SMALL_MODEL
 from ..resources import bundled
 from ..resources.limits import LONGEST_HIDDEN_TEXT
 from . import charts, snippets
@@ -53,7 +52,6 @@ _templates.globals.update(
     PATTERNS=PATTERNS,
     PICTURES=bundled.PICTURES,
     SAMPLERS=SAMPLERS,
-    SMALL_MODEL=SMALL_MODEL,
     FrameGrid=FrameGrid,
     Standings=Standings,
     charts=charts,

@@ -101,7 +101,7 @@ class Tab:
         start = rf'<article[^>]* data-row="(\w+)" data-name="{sampler}" data-state="(\w+)"'
         found = re.search(start + ".*?</article>", self.regions["results"], re.S)
         assert found, self.errors
-        answer = re.search(r'data-finished="true">\s*<p>(.*?)</p>', found[0], re.S)
+        answer = re.search(r'data-finished="true">\s*<p[^>]*>(.*?)</p>', found[0], re.S)
         return ShownRow(
             *found.groups(),
             [int(index) for index in re.findall(r'<li data-index="(\d+)"', found[0])],

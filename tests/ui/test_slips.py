@@ -60,7 +60,7 @@ def test_a_description_is_labelled_while_it_streams_and_once_it_is_stopped(page,
     expect(page.locator("[data-finished=false]")).to_have_count(3)
     expect(page.locator("#asked")).to_contain_text(CAPTION_PROMPTS["short"])
     press(page, "Stop")
-    expect(page.locator(".answer [data-state=stopped]")).to_have_count(3)
+    expect(page.locator(".answer [data-answer=stopped]")).to_have_count(3)
     expect(page.locator("#asked")).to_contain_text(CAPTION_PROMPTS["short"])
 
 

@@ -34,24 +34,24 @@ def add_page(sessions: SessionStore) -> None:
         """Go on with the tab's session, or begin one with any settings that it has kept."""
         limits = sessions.pool.limits
         reply = {"shell": render_shell(limits), "uploadMb": limits.upload_mb}
-        if sessions.find(message.get("secret") or ""):
+        if sessions.find(str(message.get("secret"))):
             return {**reply, "secret": message["secret"]}
         try:
             secret = sessions.begin()
         except (OverCapacityError, OSError) as error:
             return {**reply, "refusal": error_message(error)}
         session = sessions.find(secret)
-        if session and message.get("keepsake"):
-            recover(session, message["keepsake"])
+        if session:
+            recover(session, message.get("keepsake"))
         return {**reply, "secret": secret}
 
     async def poll(message: Message) -> Message:
-        session = sessions.find(message["secret"])
+        session = sessions.find(str(message.get("secret")))
         if session is None:
             return {"ended": True}
         session.presence.is_uploading = bool(message.get("isUploading"))
         await _wait_for_news(session, message.get("milestone"))
-        return await asyncio.to_thread(changes, session, message["digests"])
+        return await asyncio.to_thread(changes, session, message.get("digests") or {})
 
     def act(event: gr.EventData, request: gr.Request) -> None:
         session = sessions.find(event.secret)

@@ -4,10 +4,10 @@ They are kept as the actions that would make them, so they get the checks of any
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeGuard
 
 from .actions import perform
-from .forms import Form
+from .forms import LONGEST_NAME, Form
 from .settings import MOST_ROWS, PageSettings, RowSpec
 from .state import Session
 
@@ -33,15 +33,36 @@ def keepsake(session: Session) -> dict[str, Any]:
     return {"video": video_name, "steps": _steps(session.settings)}
 
 
-def recover(session: Session, kept: Mapping[str, Any]) -> None:
-    """Give a new session the settings of one that has ended, but for any that it refuses."""
+def recover(session: Session, kept: object) -> None:
+    """Give a new session the settings of one that has ended, but for any that it refuses.
+
+    Args:
+        session: The new one.
+        kept: A `keepsake`, as the browser sent it. Anything else changes nothing.
+    """
+    if not _is_keepsake(kept):
+        return
     with session.lock:
         session.change_settings(rows=())
         for name, fields in kept["steps"][:MOST_STEPS]:
             if name in SETTING_ACTIONS:
                 perform(session, name, fields)
         session.notice = ""
-        session.lost_video_name = Form(kept).text("video")
+        session.lost_video_name = Form(kept).text("video")[-LONGEST_NAME:]
+
+
+def _is_keepsake(kept: object) -> TypeGuard[Mapping[str, Any]]:
+    match kept:
+        case {"video": str(), "steps": [*steps]}:
+            return all(map(_is_step, steps))
+    return False
+
+
+def _is_step(step: object) -> bool:
+    match step:
+        case [str(), dict()]:
+            return True
+    return False
 
 
 def _steps(settings: PageSettings) -> list[Step]:
@@ -53,10 +74,7 @@ def _steps(settings: PageSettings) -> list[Step]:
         ("set_question", {"question": settings.question}),
         ("set_model", {"model": settings.model}),
         ("set_close_ups", {"close_ups": "on" if settings.close_ups else ""}),
-        (
-            "set_range",
-            {"start": start, "end": end},
-        ),
+        ("set_range", {"start": start, "end": end}),
         *_row_steps(settings.rows, settings.samplers_off),
     ]
 

@@ -121,6 +121,13 @@ def announce(stage: str) -> None:
     report(stage, 0, None)
 
 
+def end_if_stopped() -> None:
+    """Inside a job, end it here if it has been stopped, before it changes what others read."""
+    job = current_job.get()
+    if job and job.state == "stopped":
+        raise Stopped
+
+
 def error_message(error: Exception) -> str:
     """Return a failure in words that a visitor may see, which name no path on this machine.
 

@@ -2,8 +2,8 @@
 
 import threading
 import time
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from ...progress import WAIT_REPORT_SECONDS
 from ...prompt import label_frames
 from ...selection import Selection
 from ...vlm import Answer, Model
-from ..resources.jobs import BackgroundJob, announce
+from ..resources.jobs import BackgroundJob, announce, end_if_stopped
 from ..runtime import Runtime
 from .answers import requests_for, stream_answers
 from .rows import Row
@@ -57,7 +57,7 @@ class Asking:
         self._exchanges: dict[str, Exchange] = {}  # by the row's id
         self._rows = rows
         self._is_idle = False  # whether its job ran out of rows, which a stopped one has not
-        self._lock = threading.Lock()  # so that no row arrives unseen as the job ends
+        self._lock = threading.Lock()  # guards the three above
         self.job = BackgroundJob(self._answer_all)
 
     @property
@@ -86,27 +86,37 @@ class Asking:
         with self._lock:
             self._rows = rows
             if self._is_idle and self._rows_to_ask():
-                self._is_idle = False
-                self.job = BackgroundJob(self._answer_all)
+                self._start()
 
     def resume(self) -> None:
-        """After a stop, ask again for the answers that it cut short or never began."""
-        self._forget_unfinished()
-        self._is_idle = False
-        self.job = BackgroundJob(self._answer_all)
+        """If it was stopped, ask again for the answers that were cut short or never begun."""
+        with self._lock:
+            if self.job.state == "stopped":
+                self._forget_unfinished()
+                self._start()
 
     def save_pictures(self, row: Row, folder: Path) -> list[tuple[str, Path]]:
         """Inside a job, write the pictures that a row sent. Return each after its label."""
         assert row.selection
         model = self._runtime.model(self.model_name)
-        with requests_for(row.clip, [row.selection], self.question, model, self.close_ups) as [
-            sent
-        ]:
+        requests = requests_for(row.clip, [row.selection], self.question, model, self.close_ups)
+        with requests as [sent]:
             paths = [folder / f"{number}.png" for number in range(len(sent.images))]
             row.clip.pool.reserve_disk(sum(3 * each.width * each.height for each in sent.images))
             for image, path in zip(sent.images, paths, strict=True):
                 image.save(path, compress_level=1)
         return list(zip(label_frames(sent.times, sent.notes), paths, strict=True))
+
+    def _start(self) -> None:
+        self._is_idle = False
+        self.job = BackgroundJob(self._answer_all)
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        """Inside the job, hold the lock. A stopped job ends here, as another may have its place."""
+        with self._lock:
+            end_if_stopped()
+            yield
 
     def _rows_to_ask(self) -> list[Row]:
         unasked = [row for row in self._rows if row.spec.id not in self._exchanges]
@@ -125,7 +135,7 @@ class Asking:
             raise InputError("No row has frames to ask about yet.")
 
     def _next_rows(self) -> list[Row]:
-        with self._lock:
+        with self._changing():
             rows = self._rows_to_ask()
             self._is_idle = not rows
         return rows
@@ -140,10 +150,11 @@ class Asking:
             with closing(stream):
                 for batch in stream:
                     exchanges = map(Exchange, selections, batch.prompts, batch.answers)
-                    self._exchanges.update(zip(ids, exchanges, strict=True))
-                    if not any(row in self._rows for row in rows):  # nobody is left to read them
-                        self._forget_unfinished()
-                        return
+                    with self._changing():
+                        self._exchanges.update(zip(ids, exchanges, strict=True))
+                        if not any(row in self._rows for row in rows):  # none is left to show them
+                            self._forget_unfinished()
+                            return
         except ModelError:
             # A request's own failure comes once all have finished, and is shown on its row.
             answers = [self.answer_for(row) for row in rows]
@@ -151,5 +162,5 @@ class Asking:
                 raise
 
     def _forget_unfinished(self) -> None:
-        exchanges = self._exchanges.copy().items()
+        exchanges = self._exchanges.items()
         self._exchanges = {id_: each for id_, each in exchanges if each.answer.finished}

@@ -1,10 +1,9 @@
 """All that one browser tab has on the server. Sessions share only the runtime and the pool."""
 
-import shutil
 import threading
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +14,13 @@ from ...video import WHOLE_VIDEO
 from ..resources.bundled import EXAMPLES, ExampleVideo
 from ..resources.jobs import BackgroundJob
 from ..resources.pool import ResourcePool
-from ..resources.storage import delete_folder, new_folder
+from ..resources.storage import delete_folder
 from ..runtime import Runtime
 from .answers import seconds_to_answer
 from .asking import Asking
 from .clip import Clip, open_clip
 from .comparing import comparison_of
+from .dialog import Dialog, DialogWork
 from .flashes import FlashForm
 from .kept_upload import KeptUpload
 from .picker import EVENTS_NEED
@@ -31,16 +31,6 @@ from .settings import FIRST_K, FIRST_QUESTION, PageSettings, RowSpec
 from .sweep import Sweep
 
 WARM_UP_DELAY_SECONDS = 3
-
-
-@dataclass
-class Dialog:
-    """What is open over the page. `kind` names its template, which is given `context`."""
-
-    kind: str
-    context: dict[str, Any] = field(default_factory=dict)
-    job: BackgroundJob[Any] | None = None
-    folder: Path | None = None  # for files that last only as long as it is open
 
 
 @dataclass(frozen=True)
@@ -104,9 +94,12 @@ class Session:
 
     @property
     def has_stopped_work(self) -> bool:
-        """Whether `resume` has anything to do."""
+        """Whether `resume` has anything to do for the video."""
+        if self.clip is None:
+            return False
         owners = self.asking, *self.rows
-        return any(owner.job.state == "stopped" for owner in owners if owner)
+        jobs = [self.clip.reading, self.events, *(owner.job for owner in owners if owner)]
+        return self.clip.preview.is_due or any(job.state == "stopped" for job in jobs if job)
 
     def comparison(self) -> Comparison:
         """Return the rows and answers as they stand, or raise an InputError if no video is open."""
@@ -220,10 +213,7 @@ class Session:
     def start(self, rows: Sequence[Row]) -> None:
         """Run these rows, or run them again."""
         if self.clip and rows:
-            self._forget_sweep()
             self._resume(self.clip, rows)
-            if self.asking:
-                self.asking.follow(self.rows)
 
     def _rows_for(self, settings: PageSettings, clip: Clip) -> list[Row]:
         current = {(row.spec.id, row.sampler, row.budget, row.time_range): row for row in self.rows}
@@ -236,6 +226,8 @@ class Session:
 
     def _resume(self, clip: Clip, rows: Sequence[Row]) -> None:
         """Start the reading if it was stopped, then the rows, the events and any preview."""
+        if rows:
+            self._forget_sweep()
         if clip.reading.state == "stopped":
             clip.read_again()
         self._scheduler.start(rows)
@@ -243,6 +235,8 @@ class Session:
             self._find_events(clip)
         if clip.preview.is_due:
             self.make_preview()
+        if self.asking:
+            self.asking.follow(self.rows)
 
     def _find_events(self, clip: Clip) -> None:
         time_range = self.settings.time_range
@@ -269,32 +263,15 @@ class Session:
 
     # Dialogs
 
-    def open_dialog(
-        self, kind: str, work: Callable[[Path], object] | None = None, **context: Any
-    ) -> None:
-        """Open a dialog in place of any other.
-
-        Args:
-            kind: The name of its template.
-            work: Run in the background, with a folder to write in. The template gets its result
-                as `made`.
-            context: The template's other variables.
-        """
+    def open_dialog(self, kind: str, work: DialogWork | None = None, **context: Any) -> None:
+        """Open a `Dialog` in place of any other."""
         self.close_dialog()
-        self.dialog = Dialog(kind, context)
-        if work:
-            folder = new_folder(self.folder)
-            self.dialog.folder = folder
-            self.dialog.job = BackgroundJob(lambda: work(folder))
+        self.dialog = Dialog(kind, context, work, self.folder)
 
     def close_dialog(self) -> None:
-        """Close any dialog, stop its work and delete its files."""
-        dialog = self.dialog
+        if self.dialog:
+            self.dialog.close()
         self.dialog = None
-        if dialog and dialog.job:
-            dialog.job.stop()
-        if dialog and dialog.folder:
-            shutil.rmtree(dialog.folder, ignore_errors=True)
 
     # Beginning and ending
 
@@ -309,8 +286,10 @@ class Session:
         """Go on with whatever was stopped."""
         if self.clip:
             self._resume(self.clip, [row for row in self.rows if row.job.state == "stopped"])
-        if self.asking and self.asking.job.state == "stopped":
+        if self.asking:
             self.asking.resume()
+        if self.dialog:
+            self.dialog.resume()
 
     def delete(self) -> None:
         """End it. This takes no lock, as a session that evicts it may be holding its own."""

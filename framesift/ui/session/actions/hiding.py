@@ -6,7 +6,7 @@ from pathlib import Path
 from ....errors import InputError
 from ....synflash import PATTERNS
 from ....synflash.hiding import Flash
-from ...resources.jobs import announce
+from ...resources.jobs import announce, end_if_stopped
 from ...resources.limits import LONGEST_HIDDEN_TEXT
 from ...resources.storage import link, new_folder
 from .. import flashes
@@ -52,7 +52,7 @@ def upload_flash_picture(session: Session, form: Form) -> None:
         announce("Reading the picture")
         own = flashes.read_picture(link(upload, new_folder(scratch) / name), scratch, session.pool)
         with session.lock:
-            announce("Keeping the picture")  # ends here if the dialog was closed meanwhile
+            end_if_stopped()  # the dialog may have been closed meanwhile
             session.flash_form.choose_own(own, session.folder)
 
     session.open_dialog("flash", work)
@@ -99,7 +99,7 @@ def _show_copy_with(session: Session, wanted: Sequence[Flash[Path]]) -> None:
         path, truths = flashes.write_copy(original, wanted, scratch)
         added = dict(zip(truths, wanted, strict=True))
         with session.lock:
-            announce("Opening the new video")  # ends here if the dialog was closed meanwhile
+            end_if_stopped()  # the dialog may have been closed meanwhile
             session.show(flashes.open_copy(original, path, added, session.folder))
 
     session.open_dialog("flash", work)

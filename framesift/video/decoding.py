@@ -34,11 +34,13 @@ class PacketLog:
     last_of_video: "Packet | None" = None
     latest_clock: deque[float] = field(default_factory=lambda: deque(maxlen=MOST_PENDING_PACKETS))
     steps_back: int = 0
+    hides_frames: bool = False  # by an edit list
 
     def add(self, packet: Packet, *, is_video: bool) -> None:
         self.last_is_partial = packet.is_corrupt
         if is_video:
             self.last_of_video = packet
+            self.hides_frames |= packet.is_discard
         start = packet.pts or packet.dts
         if start is None:
             return

@@ -89,9 +89,10 @@ class FFmpegReader:
             yield find
 
     def _read_header(self) -> Header:
+        log = DecodeLog()
         with self._open() as (container, decoder):
             decoder.decode_one_at_a_time()
-            with closing(self._decode(container, decoder, DecodeLog())) as frames:
+            with closing(self._decode(container, decoder, log)) as frames:
                 first = next(frames, None)
             if first is None:
                 raise VideoError(f"{self._name}: {NO_FRAMES}")
@@ -105,6 +106,7 @@ class FFmpegReader:
                 container=format_name(container),
                 codec=stream.codec_context.codec.canonical_name,
                 pixel_format=first.raw.format.name,
+                has_hidden_start=log.packets.hides_frames,
             )
 
     def _index_packets(self) -> FrameIndex | None:

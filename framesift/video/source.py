@@ -23,6 +23,8 @@ class Header:
         frames: The number that it claims, or an estimate, if there is either.
         container: FFmpeg's name for it, as with `codec` and `pixel_format`. Frames in memory have
             none of the three.
+        has_hidden_start: Whether an edit list hides frames before the first, as in a file that was
+            trimmed without being encoded again.
     """
 
     size: Size
@@ -31,6 +33,7 @@ class Header:
     container: str = ""
     codec: str = ""
     pixel_format: str = ""
+    has_hidden_start: bool = False
 
 
 class Frame(Protocol):

@@ -72,6 +72,8 @@ def _browser_suffix(video: Video) -> str | None:
     suffix = BROWSER_SUFFIXES.get((header.container, header.codec))
     if suffix is None or header.pixel_format not in BROWSER_PIXEL_FORMATS or header.seconds is None:
         return None
+    if header.has_hidden_start:  # Firefox shows those frames, so every seek falls short
+        return None
     with closing(video.source.frames()) as frames:
         first_seconds = next(frames).pts_seconds
     # A player keeps the file's own clock, so any start but 0 would put every seek out.

@@ -8,9 +8,11 @@ export class Dialog {
   constructor(element, onDismiss) {
     this.element = element;
     element.addEventListener("cancel", onDismiss);
-    element.addEventListener("mousedown", ({ target, detail }) => {
+    element.addEventListener("mousedown", (event) => {
+      if (!isOnBackdrop(event, element)) return;
+      event.preventDefault(); // or the press takes the focus that closing gives back
       // The second half of a double click that opened it lands on the backdrop.
-      if (target === element && detail < 2) onDismiss();
+      if (event.detail < 2) onDismiss();
     });
   }
 
@@ -28,4 +30,10 @@ export class Dialog {
       link.click();
     }
   }
+}
+
+/** The target alone cannot tell, as a press on the dialog's scroll bar has the same one. */
+function isOnBackdrop({ target, clientX: x, clientY: y }, dialog) {
+  const { left, right, top, bottom } = dialog.getBoundingClientRect();
+  return target === dialog && (x < left || x > right || y < top || y > bottom);
 }

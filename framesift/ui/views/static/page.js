@@ -51,9 +51,10 @@ class Page {
     this.#updateDialog();
     connectTabs(root, (tab) => tab === "budget" && send("sweep_budgets", root));
 
-    addEventListener("pagehide", () => {
-      remember("left-off", { seconds: this.#player.seconds(), drafts: readDrafts(root) });
-    });
+    // Firefox loses what a page in a frame stores as it goes, so pagehide alone is too late.
+    for (const type of ["input", "timeupdate", "pagehide"]) {
+      addEventListener(type, () => this.#rememberPlace(), true);
+    }
     // A page that Back brings out of the browser's cache has lost its line, and may be out of date.
     addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
     this.#connection.watch();
@@ -103,6 +104,12 @@ class Page {
       this.#player.seek(this.#leftOff.seconds);
       this.#leftOff = null;
     }
+    this.#rememberPlace();
+  }
+
+  #rememberPlace() {
+    const place = this.#leftOff ?? { seconds: this.#player.seconds(), drafts: readDrafts(this.root) };
+    remember("left-off", place);
   }
 
   /** The status lines go wherever they can be clicked, which an open dialog limits to itself. */

@@ -1,5 +1,7 @@
 // The player and the timelines. All of this happens in the browser.
 
+const PICTURE_PATIENCE_MS = 3_000;
+
 export function connectPlayer(root, { onUnplayable }) {
   const player = () => root.querySelector("video");
   const duration = () => Number(root.querySelector("[data-duration]")?.dataset.duration);
@@ -10,9 +12,11 @@ export function connectPlayer(root, { onUnplayable }) {
 
   function seek(to) {
     const video = player();
-    const isReady = video?.videoWidth > 0;
+    const isReady = video?.readyState > 0 && video.videoWidth > 0;
     wanted = isReady ? null : to;
     if (isReady) {
+      // Until a video has been played, Firefox and WebKit cover its middle with a play button.
+      if (!video.played.length) video.play().catch(() => {}); // which the pause cuts short
       video.pause();
       video.currentTime = to;
     }
@@ -48,9 +52,14 @@ export function connectPlayer(root, { onUnplayable }) {
   onMedia("seeking", movePlayhead);
   onMedia("loadstart", movePlayhead);
   onMedia("error", onUnplayable);
+  // The picture's size comes with the metadata, or in WebKit at times just after it. It never comes
+  // if the browser can play only the sound.
+  const seekIfWanted = () => wanted !== null && seek(wanted);
+  onMedia("resize", seekIfWanted);
   onMedia("loadedmetadata", () => {
-    if (!player().videoWidth) onUnplayable();
-    else if (wanted !== null) seek(wanted);
+    const video = player();
+    setTimeout(() => video === player() && !video.videoWidth && onUnplayable(), PICTURE_PATIENCE_MS);
+    seekIfWanted();
   });
 
   return { seconds, seek, forgetSeek: () => (wanted = null) };

@@ -49,6 +49,8 @@ export function connectRange(root) {
     endDrag();
   });
   document.addEventListener("pointercancel", endDrag);
+  // In spite of user-select, WebKit would select the text that a drag strays over.
+  document.addEventListener("selectstart", (event) => drag && event.preventDefault());
 
   // The click that ends a drag must not seek. One by the keyboard has a detail of 0.
   root.addEventListener("click", (event) => hasJustDragged && event.detail && event.stopPropagation(), true);

@@ -221,3 +221,11 @@ def test_a_refusal_is_on_screen_wherever_the_visitor_has_scrolled_to(page):
     expect(page.get_by_role("alert")).to_be_in_viewport(ratio=1)
     press(page, "Dismiss")
     expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_press_on_a_dialogs_own_edge_where_its_scroll_bar_is_does_not_close_it(page):
+    press(row(page, "sift"), "Code")
+    box = page.wait_for_selector("dialog[open]").bounding_box()
+    page.mouse.click(box["x"] + box["width"] - 0.5, box["y"] + box["height"] / 2)
+    settle(page)
+    expect(page.locator("dialog")).to_be_visible()

@@ -165,3 +165,9 @@ def test_markup_in_a_name_a_question_and_an_answer_is_only_text(page, runtime, t
     expect(page.locator("dialog pre")).to_have_text(f"6 frames, then: {markup}")
     assert page.title() == "framesift"
     assert not [url for url in requests if url.endswith("bait")]
+
+
+def test_a_browser_that_plays_only_a_files_sound_gets_a_copy(page):
+    page.route("**/video.mp4", lambda route: route.fulfill(path=AWKWARD / "bad_audio_only.mp4"))
+    upload(page, AWKWARD / "h264_bframes.mp4")
+    expect(page.locator("video")).to_have_attribute("src", re.compile("preview.mp4$"))

@@ -5,12 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ..selection import Selection
+from ..synflash import Hidden
+from ..video import Timeline
 from .facts import ComparedRow, Comparison
 from .repeats import REPEAT_SHARE
 from .timelines import clock
+from .verdicts import Verdict, flashes_within, is_quick
 
 MOST_NAMES = 3  # of more, a list names two and counts the others
-LONGEST_FLASH_SECONDS = 2
 
 CAUGHT = "A row catches what is hidden if one of its frames shows it clearly."
 REPEATS = (
@@ -35,8 +37,12 @@ def conclude(comparison: Comparison) -> Conclusion | None:
     """Say who caught the flash, or else how much each row shows. None until a row is measured."""
     rows = dict(zip(_names(comparison.rows), comparison.rows, strict=True))
     picks = {name: row.selection for name, row in rows.items() if row.selection}
-    if picks and _has_flash_in_range(comparison):
-        return Conclusion(_flashes(comparison, picks) + _left_out(rows, picks), CAUGHT)
+    if not picks:
+        return None
+    timeline = comparison.video.timeline
+    flashes = flashes_within(comparison.flashes, comparison.time_range, timeline)
+    if flashes:
+        return Conclusion(_catches(picks, flashes, timeline) + _left_out(rows, picks), CAUGHT)
 
     repeats = {name: sum(row.repeats) for name, row in rows.items() if row.repeats}
     if not repeats:
@@ -66,25 +72,20 @@ def _names(rows: Sequence[ComparedRow]) -> list[str]:
     ]
 
 
-def _has_flash_in_range(comparison: Comparison) -> bool:
-    frames = comparison.time_range.frames_in(comparison.video.timeline)
-    return any(index in frames for flash in comparison.flashes for index in flash.frames)
+def _catches(picks: Mapping[str, Selection], flashes: Sequence[Hidden], timeline: Timeline) -> str:
+    verdicts = {name: Verdict.of(selection, flashes) for name, selection in picks.items()}
+    if len(flashes) > 1:
+        counts = {name: verdict.caught for name, verdict in verdicts.items()}
+        return f"Flashes caught, of {len(flashes)}: {_tally(counts, most_first=True)}."
 
-
-def _flashes(comparison: Comparison, picks: Mapping[str, Selection]) -> str:
-    counts = {name: comparison.flashes_caught_by(each.indices) for name, each in picks.items()}
-    if len(comparison.flashes) > 1:
-        return f"Flashes caught, of {len(comparison.flashes)}: {_tally(counts, most_first=True)}."
-
-    frames = comparison.flashes[0].frames
-    start, end = comparison.video.timeline.edges[[frames.start, frames.stop]]
-    kind = "flash" if end - start <= LONGEST_FLASH_SECONDS else "brief moment"
-    what = f"the {kind} at {clock(start, 1)}"
+    [flash] = flashes
+    kind = "flash" if is_quick(flash, timeline) else "brief moment"
+    what = f"the {kind} at {clock(timeline.edges[flash.first], 1)}"
     outcomes: dict[str, list[str]] = {"caught": [], "only glimpsed": [], "missed": []}
-    for name, selection in picks.items():
-        if counts[name]:
+    for name, verdict in verdicts.items():
+        if verdict.caught:
             outcomes["caught"].append(name)
-        elif comparison.flashes_glimpsed_by(selection.indices):
+        elif verdict.glimpsed:
             outcomes["only glimpsed"].append(name)
         else:
             outcomes["missed"].append(name)

@@ -95,11 +95,3 @@ class Comparison:
     def model_name(self) -> str | None:
         """The model that answered, if one did."""
         return next((row.answer.model for row in self.rows if row.answer), None)
-
-    def flashes_caught_by(self, indices: Sequence[int]) -> int:
-        """Return how many of the known flashes these frames catch."""
-        return sum(flash.is_caught_by(indices) for flash in self.flashes)
-
-    def flashes_glimpsed_by(self, indices: Sequence[int]) -> int:
-        """Return how many others they show only faintly or in part."""
-        return sum(flash.is_glimpsed_by(indices) for flash in self.flashes)

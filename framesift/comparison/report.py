@@ -19,6 +19,7 @@ from ..version import VERSION
 from .conclusion import CONTENTS, REPEATS
 from .facts import ComparedRow, Comparison
 from .templating import SHARED_SHEETS, STYLES, environment
+from .verdicts import catching_frames
 
 # The pictures share these, which keeps the file to a few megabytes whatever the budget.
 TOTAL_PIXELS = 14_000_000
@@ -86,7 +87,7 @@ def check_replaceable(path: Path) -> None:
         raise InputError(f"{path} is not a report, and would be overwritten; choose another name")
 
 
-def picture_pixels(comparison: Comparison) -> int:
+def report_pixels(comparison: Comparison) -> int:
     """Return the most pixels that a report's pictures hold, if every pick has a close-up."""
     return min(TOTAL_PIXELS, 2 * MOST_PIXELS * sum(map(len, comparison.selections)))
 
@@ -99,11 +100,12 @@ def _tiles(comparison: Comparison, row: ComparedRow, step: int) -> list[Tile]:
     # A row that was not asked has its close-ups shown too, as what a model would get.
     has_close_ups = comparison.question.close_ups if comparison.question else comparison.close_ups
     events = plan_close_ups(picks) if has_close_ups else {}
+    catching = catching_frames(row.selection, comparison.flashes)
     repeats = row.repeats or [False] * len(picks)
     return [
         Tile(pick, is_repeat, pick.index in events, enlarged_box(events.get(pick.index)))
         for place, (pick, is_repeat) in enumerate(zip(picks, repeats, strict=True))
-        if place % step == 0 or pick.role == "event" or comparison.flashes_caught_by([pick.index])
+        if place % step == 0 or pick.role == "event" or pick.index in catching
     ]
 
 

@@ -11,6 +11,7 @@ from ..vlm.catalog import SMALL_MODEL
 from . import timelines
 from .answers import ANSWER_NOTES, answer_state, model_title, without_folders
 from .conclusion import conclude
+from .verdicts import Verdict, catching_frames, is_quick
 
 STYLES = Path(__file__).resolve().parent / "static"
 SHARED_SHEETS = STYLES / "colours.css", STYLES / "picks.css"  # of the page and the report
@@ -41,7 +42,10 @@ def environment(*loaders: BaseLoader) -> Environment:
         ANSWER_NOTES=ANSWER_NOTES,
         BACKBONES=BACKBONES,
         SMALL_MODEL=SMALL_MODEL,
+        Verdict=Verdict,
+        catching_frames=catching_frames,
         conclude=conclude,
+        is_quick=is_quick,
         plan_close_ups=plan_close_ups,
         timelines=timelines,
     )

@@ -72,6 +72,11 @@ def line(rows, **facts):
             "Flashes caught, of 2: Sift (row 3) 2, Sift (row 1) 1, Uniform 0.",
         ),
         (
+            [row("sift", 70), row("uniform", 95)],
+            {"flashes": [FLASH, SLIDE], "time_range": TimeRange(5.5)},
+            "Sift caught the brief moment at 0:06.0. Uniform missed it.",
+        ),
+        (
             [row("sift", 1, 2), row("uniform", 3, 4)],
             {"flashes": [FLASH], "time_range": TimeRange(0, 4)},
             "Different pictures: 2 each.",

@@ -12,6 +12,7 @@ import pytest
 import framesift
 from framesift.cli import main
 from framesift.comparison import timelines
+from framesift.comparison.verdicts import Verdict
 from framesift.selectors import Choice, Event, Pick, Uniform
 from framesift.ui.resources import bundled
 from framesift.ui.resources.limits import ServerLimits
@@ -171,7 +172,8 @@ def test_sift_catches_what_an_example_hides_and_uniform_does_not(session, name):
     perform(session, "open_example", {"example": name})
     finish(session)
     sift, _, uniform = session.rows
-    assert (sift.flashes_caught, uniform.flashes_caught) == (len(bundled.EXAMPLES[name].hidden), 0)
+    caught = [Verdict.of(row.selection, session.clip.flashes).caught for row in (sift, uniform)]
+    assert caught == [len(bundled.EXAMPLES[name].hidden), 0]
 
 
 @pytest.mark.parametrize(

@@ -174,14 +174,6 @@ class Clip:
     def flash_times(self) -> list[float]:
         return [self.middle_of(flash.frames[len(flash.frames) // 2]) for flash in self.flashes]
 
-    def flashes_caught_by(self, indices: Sequence[int]) -> int:
-        """Return how many of the known flashes these picks catch, which is to show clearly."""
-        return sum(flash.is_caught_by(indices) for flash in self.flashes)
-
-    def flashes_glimpsed_by(self, indices: Sequence[int]) -> int:
-        """Return how many others they show only faintly or in part, as on a fade's first frame."""
-        return sum(flash.is_glimpsed_by(indices) for flash in self.flashes)
-
     # Ending
 
     @property

@@ -61,10 +61,6 @@ class Row:
         return self.clip.picker.frames_missing(self.sampler, self.budget, self.time_range)
 
     @property
-    def flashes_caught(self) -> int:
-        return self.clip.flashes_caught_by(self.selection.indices) if self.selection else 0
-
-    @property
     def close_ups(self) -> dict[int, Event]:
         """The events that a model is pointed to, by frame, unless close-ups are off."""
         return plan_close_ups(self.selection.picks) if self.selection else {}

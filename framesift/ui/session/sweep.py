@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from itertools import product
 
 from ...budget import Budget
+from ...comparison.verdicts import Verdict, flashes_within
 from ...evaluation.metrics import distortion_in_range
 from ...progress import report
+from ...synflash import Hidden
 from ...video import TimeRange
 from ..resources import costs
 from .clip import Clip
@@ -21,7 +23,7 @@ class Trend:
 
     row: Row
     distortions: list[float] = field(default_factory=list)
-    catches: list[bool] = field(default_factory=list)  # whether it caught every known flash
+    catches: list[bool] = field(default_factory=list)  # whether it caught every flash in the range
 
     @property
     def always_catching_k(self) -> int | None:
@@ -36,11 +38,12 @@ class Trend:
 
 @dataclass(frozen=True)
 class Sweep:
-    """The rows' trends, with distortion measured in `backbone`."""
+    """The rows' trends, with distortion measured in `backbone`, and the range's flashes."""
 
     backbone: str
     budgets: range
     trends: list[Trend]
+    flashes: list[Hidden]
 
 
 def sweep(clip: Clip, rows: Sequence[Row], backbone: str, time_range: TimeRange) -> Sweep:
@@ -58,6 +61,7 @@ def sweep(clip: Clip, rows: Sequence[Row], backbone: str, time_range: TimeRange)
     frames = len(clip.video.timeline)
     budgets = range(1, min(LARGEST_K, len(time_range.frames_in(clip.video.timeline))) + 1)
     trends = [Trend(row) for row in rows if row.selection and _embeds_nothing(row, budgets)]
+    flashes = flashes_within(clip.flashes, time_range, clip.video.timeline)
     backbone = clip.free_backbone(backbone)
     with clip.pool.reserving_memory(frames * costs.PICKING_BYTES_PER_FRAME):
         features = clip.video.features(backbone)
@@ -65,8 +69,8 @@ def sweep(clip: Clip, rows: Sequence[Row], backbone: str, time_range: TimeRange)
             report("Trying every budget", done, len(trends) * len(budgets))
             picks = clip.picker.select(trend.row.sampler, Budget(k), time_range)
             trend.distortions.append(distortion_in_range(features, picks))
-            trend.catches.append(clip.flashes_caught_by(picks.indices) == len(clip.flashes))
-    return Sweep(backbone, budgets, trends)
+            trend.catches.append(Verdict.of(picks, flashes).has_caught_all)
+    return Sweep(backbone, budgets, trends, flashes)
 
 
 def _embeds_nothing(row: Row, budgets: range) -> bool:

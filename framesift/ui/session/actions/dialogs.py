@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from ....comparison.facts import Comparison
-from ....comparison.report import picture_pixels, write_report
+from ....comparison.report import report_pixels, write_report
 from ....errors import InputError
 from ...resources import costs
 from ...resources.storage import link
@@ -94,7 +94,7 @@ def report(session: Session, _: Form) -> None:
 
     def work(folder: Path) -> Path:
         _require_picks(comparison)
-        pixels = picture_pixels(comparison)
+        pixels = report_pixels(comparison)
         session.pool.reserve_disk(pixels // costs.ZIP_PIXELS_PER_BYTE)
         path = folder / "framesift-report.html"
         with session.pool.reserving_memory(pixels * costs.IMAGE_BYTES_PER_PIXEL):

@@ -28,7 +28,7 @@ from framesift.evaluation.report import markdown_table
 from framesift.selectors import configure
 from framesift.synflash import hide
 from framesift.ui.resources.bundled import PICTURES
-from framesift.ui.session.state import WARM_UP_DELAY_SECONDS
+from framesift.ui.session.scheduler import WARM_UP_DELAY_SECONDS
 from framesift.vlm import load_model
 from harness.chat_server import ChatServer
 from harness.footage import encode, looped

@@ -61,11 +61,11 @@ def check_snippets(row, monkeypatch, capsys):
 def test_rows_events_code_and_the_budget_tab_follow_the_range(begin, monkeypatch, capsys):
     session = begin()
     everywhere = framesift.find_events(CLIP)
-    assert session.events.result == everywhere
+    assert session.finding.result.events == everywhere
     kept_bytes = session.clip.kept_bytes
     do(session, "set_range", start="2", end="3.5")
     in_range = framesift.find_events(CLIP, start_seconds=2, end_seconds=3.5)
-    assert session.events.result == in_range != everywhere
+    assert session.finding.result.events == in_range != everywhere
     assert session.clip.kept_bytes > kept_bytes
     for each in session.rows:
         assert all(2 <= seconds < 3.5 for seconds in each.selection.times)

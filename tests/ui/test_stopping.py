@@ -88,7 +88,7 @@ def test_resume_is_offered_when_only_the_reading_was_stopped(session, monkeypatc
     gate.set()
     perform(session, "resume", {})
     finish(session)
-    assert session.clip.is_read and session.events.state == "done"
+    assert session.clip.is_read and session.finding.state == "done"
     assert not session.has_stopped_work
 
 

@@ -76,6 +76,11 @@ class Clip:
         pool.track(self)
         self.reading = BackgroundJob(self._read)
 
+    @property
+    def as_opened(self) -> "Clip":
+        """The clip that the visitor opened: its original if it is a copy, or else itself."""
+        return self.original or self
+
     # Reading
 
     @property

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ...comparison.answers import without_folders
+from ...comparison.contents import Contents
 from ...comparison.facts import AskedQuestion, ComparedRow, Comparison, RowState
 from .asking import Asking
 from .clip import Clip
@@ -14,6 +15,7 @@ def comparison_of(
     clip: Clip,
     rows: Sequence[Row],
     settings: PageSettings,
+    contents: Contents | None,
     asking: Asking | None,
     models: Sequence[str],
 ) -> Comparison:
@@ -34,7 +36,7 @@ def comparison_of(
         time_range=settings.time_range,
         rows=[_compared(row, backbone, asking) for row in rows],
         flashes=clip.flashes,
-        contents=clip.picker.contents.get(settings.time_range),
+        contents=contents,
         distortion_backbone=backbone,
         close_ups=settings.close_ups,
         question=question,

@@ -64,7 +64,7 @@ class FlashForm:
     def to_flash(self, clip: Clip) -> Flash[Path]:
         """Return what to add to this clip. Its picture stays for as long as the original does."""
         picture = self.pictures[self.picture]
-        folder = new_folder((clip.original or clip).folder)
+        folder = new_folder(clip.as_opened.folder)
         return Flash(
             link(picture, folder / picture.name),
             self.at_seconds,

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..resources.storage import delete_folder, link, new_folder
+from .clip import Clip
 
 
 @dataclass(frozen=True)
@@ -15,9 +16,9 @@ class KeptUpload:
     question: str
 
     @classmethod
-    def of(cls, video: Path, name: str, question: str, parent: Path) -> "KeptUpload":
-        """Link the file into a new folder under `parent`."""
-        return cls(link(video, new_folder(parent) / video.name), name, question)
+    def of(cls, clip: Clip, question: str, parent: Path) -> "KeptUpload":
+        """Link a clip's file into a new folder under `parent`."""
+        return cls(link(clip.path, new_folder(parent) / clip.path.name), clip.video.name, question)
 
     def delete(self) -> None:
         delete_folder(self.path.parent)

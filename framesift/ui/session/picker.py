@@ -6,7 +6,7 @@ import numpy as np
 
 from ...budget import Budget
 from ...comparison.contents import Contents
-from ...events import ScoredEvent, find_events
+from ...events import find_events
 from ...selection import Selection, select
 from ...selectors import Needs, Sampler
 from ...video import TimeRange
@@ -22,12 +22,10 @@ class Picker:
 
     Attributes:
         approved_networks: Those that the visitor has agreed to run, whatever they cost.
-        contents: The shots and events of each range whose events have been found.
     """
 
     def __init__(self, video: MeteredVideo, pool: ResourcePool) -> None:
         self.approved_networks: set[str] = set()
-        self.contents: dict[TimeRange, Contents] = {}
         self._video = video
         self._pool = pool
         self._feature_bytes: dict[str, int] = {}
@@ -73,8 +71,8 @@ class Picker:
             self._passes_made.add((network, time_range, wanted))
         return selection
 
-    def find_events(self, time_range: TimeRange) -> list[ScoredEvent]:
-        """Return a range's events, once `Clip.wait_until_ready_for` them has returned.
+    def find_contents(self, time_range: TimeRange) -> Contents:
+        """Return a range's shots and events, once `Clip.wait_until_ready_for` them has returned.
 
         Raises:
             OverCapacityError: The server has too little memory left.
@@ -85,8 +83,7 @@ class Picker:
         part.outline()  # which reserves its own memory
         with self._pool.reserving_memory(costs.ranking(len(part.timeline), part.timeline.duration)):
             events = find_events(self._video, **asdict(time_range))
-        self.contents[time_range] = Contents.of(self._video, time_range, events)
-        return events
+        return Contents.of(self._video, time_range, events)
 
     def _frames_wanted(self, sampler: Sampler, budget: Budget, time_range: TimeRange) -> int:
         count = budget.frames_in(self._video.timeline, time_range)

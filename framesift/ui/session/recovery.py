@@ -29,7 +29,7 @@ MOST_STEPS = 10 * MOST_ROWS
 def keepsake(session: Session) -> dict[str, Any]:
     """Return what a browser must keep for `recover`. The caller holds the session's lock."""
     clip = session.clip
-    video_name = (clip.original or clip).video.name if clip else session.lost_video_name
+    video_name = clip.as_opened.video.name if clip else session.lost_video_name
     return {"video": video_name, "steps": _steps(session.settings)}
 
 

@@ -1,4 +1,4 @@
-"""The order in which one visitor's rows get the CPU.
+"""The order in which one visitor's rows, and the other work on their video, get the CPU.
 
 Every row runs in a job of its own, and three rules hold some of them back:
 
@@ -15,13 +15,18 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial
 
+from ...comparison.contents import Contents
 from ...progress import WAIT_REPORT_SECONDS
+from ...video import TimeRange
 from ..resources.jobs import BackgroundJob, announce
 from ..runtime import Runtime
+from .clip import Clip
+from .picker import EVENTS_NEED
 from .rows import Row
 
 HEAD_START_SECONDS = 0.4  # for the browser to draw the quick rows before slow work takes every core
 GATHER_SECONDS = 0.2  # the longest that a row waits for others to share a fetch of thumbnails
+WARM_UP_DELAY_SECONDS = 3
 
 
 class Phase(Enum):
@@ -39,7 +44,7 @@ class RowRun:
 
 
 class Scheduler:
-    """Starts rows, and knows which are at work."""
+    """Starts rows and slow work, and knows which rows are at work."""
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
@@ -56,7 +61,37 @@ class Scheduler:
             run.row.estimate_seconds = None
             run.row.job = BackgroundJob(partial(self._run_to_end, run))
 
-    def wait_for_quick_rows(self) -> None:
+    def start_finding(self, clip: Clip, time_range: TimeRange) -> BackgroundJob[Contents]:
+        """Find a range's shots and events, after the quick rows."""
+
+        def work() -> Contents:
+            clip.wait_until_ready_for(EVENTS_NEED, time_range)
+            self._wait_for_quick_rows()
+            return clip.picker.find_contents(time_range)
+
+        return BackgroundJob(work)
+
+    def start_preview(self, clip: Clip) -> None:
+        """Give the player an H.264 copy of a clip, after the quick rows."""
+
+        def wait_for_turn() -> None:
+            clip.wait_until_read()
+            self._wait_for_quick_rows()
+
+        clip.preview.start_copy(wait_for_turn)
+
+    def start_warming_up(self) -> BackgroundJob[None]:
+        """Importing torch slows everything for seconds, so a prompt visitor's rows go first."""
+
+        def work() -> None:
+            if not self._runtime.is_warm:
+                time.sleep(WARM_UP_DELAY_SECONDS)
+                self._wait_for_quick_rows()
+                self._runtime.warm_up()
+
+        return BackgroundJob(work)
+
+    def _wait_for_quick_rows(self) -> None:
         """Inside a job, wait until slow work may start."""
         with self._changed:
             while not self._changed.wait_for(self._is_slow_works_turn, WAIT_REPORT_SECONDS):
@@ -78,7 +113,7 @@ class Scheduler:
         row.wait_for_video()
         if row.frames_missing:
             self._enter(run, Phase.SLOW)
-            self.wait_for_quick_rows()
+            self._wait_for_quick_rows()
             if row.must_ask_first(self._runtime):
                 return
             row.pick()

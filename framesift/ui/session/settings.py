@@ -2,8 +2,8 @@
 
 import secrets
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 from ...backbones import BACKBONES
 from ...budget import Budget
@@ -11,6 +11,7 @@ from ...errors import InputError
 from ...selectors import SAMPLERS, Sampler
 from ...selectors.outside import class_path
 from ...video import WHOLE_VIDEO, TimeRange
+from ..resources.bundled import EXAMPLES, ExampleVideo
 from ..resources.limits import require_listed
 
 FIRST_SAMPLERS = "sift", "infoshot", "uniform"
@@ -33,6 +34,14 @@ class RowSpec:
         require_listed("sampler", self.name, SAMPLERS)
         if "backbone" in self.options:
             require_listed("backbone", self.options["backbone"], BACKBONES)
+
+
+@dataclass(frozen=True)
+class Removal:
+    """A row that has been taken off the page, and its place among the others."""
+
+    spec: RowSpec
+    place: int
 
 
 def _first_rows() -> tuple[RowSpec, ...]:
@@ -78,6 +87,15 @@ class PageSettings:
     @property
     def shown_rows(self) -> tuple[RowSpec, ...]:
         return tuple(spec for spec in self.rows if spec.name not in self.samplers_off)
+
+    def for_new_video(self, example: ExampleVideo | None) -> Self:
+        """Clear the range. An example brings its own question, which an upload does not keep."""
+        question = self.question
+        if example:
+            question = example.question
+        elif any(question == each.question for each in EXAMPLES.values()):
+            question = FIRST_QUESTION
+        return replace(self, question=question, time_range=WHOLE_VIDEO)
 
     def sampler_for(self, spec: RowSpec) -> Sampler:
         """Return a row's sampler. The page's backbone goes only to those that need one."""

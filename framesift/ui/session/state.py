@@ -1,17 +1,15 @@
 """All that one browser tab has on the server. Sessions share only the runtime and the pool."""
 
 import threading
-import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ...comparison.contents import Contents
 from ...comparison.facts import Comparison
 from ...errors import InputError
-from ...events import ScoredEvent
-from ...video import WHOLE_VIDEO
-from ..resources.bundled import EXAMPLES, ExampleVideo
+from ..resources.bundled import ExampleVideo
 from ..resources.jobs import BackgroundJob
 from ..resources.pool import ResourcePool
 from ..resources.storage import delete_folder
@@ -23,22 +21,11 @@ from .comparing import comparison_of
 from .dialog import Dialog, DialogWork
 from .flashes import FlashForm
 from .kept_upload import KeptUpload
-from .picker import EVENTS_NEED
 from .presence import Presence
 from .rows import Row
 from .scheduler import Scheduler
-from .settings import FIRST_K, FIRST_QUESTION, PageSettings, RowSpec
+from .settings import FIRST_K, PageSettings, Removal
 from .sweep import Sweep
-
-WARM_UP_DELAY_SECONDS = 3
-
-
-@dataclass(frozen=True)
-class Removal:
-    """A row that has been taken off the page, and its place among the others."""
-
-    spec: RowSpec
-    place: int
 
 
 class Session:
@@ -50,13 +37,13 @@ class Session:
         self.pool = pool
         self.lock = threading.RLock()
         self.presence = Presence()
-        self._scheduler = Scheduler(runtime)
+        self.scheduler = Scheduler(runtime)
 
         # What the page shows.
         self.settings = PageSettings(runtime.default_backbone, k=min(FIRST_K, pool.limits.k))
         self.clip: Clip | None = None
         self.rows: list[Row] = []
-        self.events: BackgroundJob[list[ScoredEvent]] | None = None
+        self.finding: BackgroundJob[Contents] | None = None  # the range's shots and events
         self.asking: Asking | None = None
         self.sweep: BackgroundJob[Sweep] | None = None
         self.dialog: Dialog | None = None
@@ -66,7 +53,7 @@ class Session:
         self.kept_upload: KeptUpload | None = None
         self.lost_video_name = ""  # the video of the ended session whose settings it took over
 
-        self.warming_up = BackgroundJob(self._warm_up)
+        self.warming_up = self.scheduler.start_warming_up()
 
     @property
     def jobs(self) -> list[BackgroundJob[Any]]:
@@ -74,7 +61,7 @@ class Session:
         # Each is read once, since another thread may set it to None.
         owners = self.asking, self.dialog, *self.rows
         clip = self.clip
-        jobs = [self.sweep, self.events, *(owner.job for owner in owners if owner)]
+        jobs = [self.sweep, self.finding, *(owner.job for owner in owners if owner)]
         jobs += clip.jobs if clip else []
         return [job for job in jobs if job]
 
@@ -98,13 +85,15 @@ class Session:
         if self.clip is None:
             return False
         owners = self.asking, *self.rows
-        jobs = [self.clip.reading, self.events, *(owner.job for owner in owners if owner)]
+        jobs = [self.clip.reading, self.finding, *(owner.job for owner in owners if owner)]
         return self.clip.preview.is_due or any(job.state == "stopped" for job in jobs if job)
 
     def comparison(self) -> Comparison:
         """Return the rows and answers as they stand, or raise an InputError if no video is open."""
+        clip = self.require_clip()
+        contents = self.finding.result if self.finding else None
         models = self.runtime.model_names
-        return comparison_of(self.require_clip(), self.rows, self.settings, self.asking, models)
+        return comparison_of(clip, self.rows, self.settings, contents, self.asking, models)
 
     # The video
 
@@ -128,54 +117,42 @@ class Session:
         clip = open_clip(source, name, self.folder, self.runtime.embedder, self.pool)
         self._keep_upload(is_leaving_for_example=example is not None)
         if name != self.lost_video_name:  # or else the visitor is going on where they were
-            question = example.question if example else self._question_for_an_upload()
-            self.settings = replace(self.settings, question=question, time_range=WHOLE_VIDEO)
+            self.settings = self.settings.for_new_video(example)
         self.lost_video_name = ""
         if example:
             clip.example = example.name
             clip.flashes = example.flashes
         self.show(clip)
 
-    def _question_for_an_upload(self) -> str:
-        question = self.settings.question
-        is_an_examples = any(question == example.question for example in EXAMPLES.values())
-        return FIRST_QUESTION if is_an_examples else question
-
     def _keep_upload(self, *, is_leaving_for_example: bool) -> None:
         """One stray click opens an example, and an upload may have taken minutes."""
         if self.kept_upload and not is_leaving_for_example:
             self.kept_upload.delete()
             self.kept_upload = None
-        shown = self.clip and (self.clip.original or self.clip)
-        if is_leaving_for_example and shown and not shown.example:
+        if is_leaving_for_example and self.clip and not self.clip.as_opened.example:
             question = self.settings.question
-            self.kept_upload = KeptUpload.of(shown.path, shown.video.name, question, self.folder)
+            self.kept_upload = KeptUpload.of(self.clip.as_opened, question, self.folder)
 
     def show(self, clip: Clip) -> None:
         """Run every row on this clip, and delete the clips that it has no use for."""
         self.stop()
         self.close_dialog()
-        for old in _with_original(self.clip):
-            if old not in _with_original(clip):
-                old.delete()
+        for old in self._clips - {clip, clip.as_opened}:
+            old.delete()
         self.clip = clip
         self.rows = []
-        self.events = None
+        self.finding = None
         self.asking = None
         self.sweep = None
         self.apply(self.settings)
         if not self.rows:
             self._resume(clip, rows=[])
 
-    def make_preview(self) -> None:
-        """Give the player an H.264 copy of the open video, after the quick rows."""
-        clip = self.require_clip()
-
-        def wait_for_turn() -> None:
-            clip.wait_until_read()
-            self._scheduler.wait_for_quick_rows()
-
-        clip.preview.start_copy(wait_for_turn)
+    @property
+    def _clips(self) -> set[Clip]:
+        """The open one, and its original if it is a copy."""
+        clip = self.clip
+        return {clip, clip.as_opened} if clip else set()
 
     # The rows
 
@@ -205,7 +182,7 @@ class Session:
             self._forget_sweep()
         self.start(added)
         if has_new_range:
-            self._find_events(self.clip)
+            self._find_contents(self.clip)
         self.rows = rows  # last, since `jobs` takes no lock and expects every row to have a job
         if self.asking:
             self.asking.follow(rows)
@@ -230,32 +207,23 @@ class Session:
             self._forget_sweep()
         if clip.reading.state == "stopped":
             clip.read_again()
-        self._scheduler.start(rows)
-        if self.events is None or self.events.state in ("stopped", "failed"):
-            self._find_events(clip)
+        self.scheduler.start(rows)
+        if self.finding is None or self.finding.state in ("stopped", "failed"):
+            self._find_contents(clip)
         if clip.preview.is_due:
-            self.make_preview()
+            self.scheduler.start_preview(clip)
         if self.asking:
             self.asking.follow(self.rows)
 
-    def _find_events(self, clip: Clip) -> None:
-        time_range = self.settings.time_range
-
-        def work() -> list[ScoredEvent]:
-            clip.wait_until_ready_for(EVENTS_NEED, time_range)
-            self._scheduler.wait_for_quick_rows()
-            return clip.picker.find_events(time_range)
-
-        if self.events:
-            self.events.stop()
-        self.events = BackgroundJob(work)
+    def _find_contents(self, clip: Clip) -> None:
+        if self.finding:
+            self.finding.stop()
+        self.finding = self.scheduler.start_finding(clip, self.settings.time_range)
 
     def _forget_sweep(self) -> None:
         if self.sweep:
             self.sweep.stop()
         self.sweep = None
-
-    # The answers
 
     def seconds_to_answer(self, model_name: str) -> float:
         """Estimate how long this model would take to answer for every row."""
@@ -294,19 +262,6 @@ class Session:
     def delete(self) -> None:
         """End it. This takes no lock, as a session that evicts it may be holding its own."""
         self.stop()
-        for clip in _with_original(self.clip):
+        for clip in self._clips:
             clip.delete()
         delete_folder(self.folder)
-
-    def _warm_up(self) -> None:
-        """Importing torch slows everything for seconds, so a prompt visitor's rows go first."""
-        if not self.runtime.is_warm:
-            time.sleep(WARM_UP_DELAY_SECONDS)
-            self._scheduler.wait_for_quick_rows()
-            self.runtime.warm_up()
-
-
-def _with_original(clip: Clip | None) -> list[Clip]:
-    if clip is None:
-        return []
-    return [clip, clip.original] if clip.original else [clip]

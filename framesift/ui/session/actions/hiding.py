@@ -93,7 +93,7 @@ def restore_original(session: Session, _: Form) -> None:
 def _show_copy_with(session: Session, wanted: Sequence[Flash[Path]]) -> None:
     """Write a copy with these flashes and show it. It is of the original, so quality holds."""
     clip = session.require_clip()
-    original = clip.original or clip
+    original = clip.as_opened
 
     def work(scratch: Path) -> None:
         path, truths = flashes.write_copy(original, wanted, scratch)

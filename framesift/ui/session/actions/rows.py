@@ -7,8 +7,8 @@ from ....selectors import SAMPLERS
 from ....video import TimeRange
 from ...resources.jobs import BackgroundJob
 from ..forms import Form
-from ..settings import RowSpec
-from ..state import Removal, Session
+from ..settings import Removal, RowSpec
+from ..state import Session
 from ..sweep import sweep
 from .registry import action
 

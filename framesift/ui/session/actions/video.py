@@ -43,9 +43,10 @@ def resume(session: Session, _: Form) -> None:
 @action
 def make_preview(session: Session, _: Form) -> None:
     """For a browser that cannot play a format which most can."""
-    job = session.require_clip().preview.job
+    clip = session.require_clip()
+    job = clip.preview.job
     if job is None or job.state in ("stopped", "failed"):
-        session.make_preview()
+        session.scheduler.start_preview(clip)
 
 
 @action
@@ -55,5 +56,5 @@ def read_again(session: Session, _: Form) -> None:
     if clip.reading.state == "failed":
         clip.read_again()
         if clip.preview.path is None:
-            session.make_preview()
+            session.scheduler.start_preview(clip)
         session.show(clip)

@@ -14,6 +14,7 @@ from playwright.sync_api import expect
 
 import framesift
 from framesift.ui.resources.limits import ServerLimits
+from framesift.ui.server.regions import render_regions
 from framesift.ui.session.actions import perform
 from framesift.ui.session.settings import RowSpec
 from framesift.ui.session.store import SessionStore
@@ -163,6 +164,24 @@ def test_answers_that_the_models_failure_ended_have_its_error(session, runtime, 
     assert endings == [("tuned", "failed", "tuned broke.")] * 2
     html = take(session, "report").read_text()
     assert "The model failed. tuned broke." in text_of(html) and "/srv" not in html
+    shown = render_regions(session)["results"]
+    assert "tuned broke." in shown and "/srv" not in shown
+
+
+def test_a_rows_refusal_names_no_folder_on_the_page(session, runtime, monkeypatch):
+    monkeypatch.setattr(runtime, "name", "/srv/models/tuned")
+    runtime.refusal = "/srv/models/tuned refused."
+    do(session, "ask", question="What?")
+    shown = render_regions(session)["results"]
+    assert "tuned refused." in shown and "/srv" not in shown
+
+
+def test_the_answers_of_rows_that_cannot_come_back_are_let_go(session):
+    do(session, "ask", question="What?")
+    for _ in range(3):
+        do(session, "save_row", sampler="uniform")
+        do(session, "remove_row", row=session.rows[-1].spec.id)
+    assert len(session.asking.answers) == 3  # of the two rows, and of the one that Undo offers
 
 
 def test_the_report_says_how_unfinished_rows_and_answers_stand(session, runtime):

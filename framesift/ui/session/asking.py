@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -87,6 +87,11 @@ class Asking:
             self._rows = rows
             if self._is_idle and self._rows_to_ask():
                 self._start()
+
+    def keep_only(self, row_ids: Collection[str]) -> None:
+        """Forget the exchanges of all other rows."""
+        with self._lock:
+            self._exchanges = {id_: each for id_, each in self._exchanges.items() if id_ in row_ids}
 
     def resume(self) -> None:
         """If it was stopped, ask again for the answers that were cut short or never begun."""

@@ -170,6 +170,8 @@ class Session:
     def apply(self, settings: PageSettings) -> None:
         """Keep the rows that these settings leave as they were, and run the others afresh."""
         has_new_range = settings.time_range != self.settings.time_range
+        if self.asking:  # a row that is removed now may yet be brought back by Undo
+            self.asking.keep_only({spec.id for spec in (*self.settings.rows, *settings.rows)})
         self.settings = settings
         if self.clip is None:
             return

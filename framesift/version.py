@@ -1,3 +1,3 @@
 """The version of framesift. pyproject.toml reads it here, as a Space runs it uninstalled."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"

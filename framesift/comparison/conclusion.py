@@ -103,7 +103,11 @@ def _tally(counts: Mapping[str, int], *, most_first: bool) -> str:
     groups = [_listed([name for name in counts if counts[name] == value]) for value in values]
     if len(counts) > MOST_NAMES + 1:
         return f"from {values[0]} in {groups[0]} to {values[-1]} in {groups[-1]}"
-    return ", ".join(f"{group} {value}" for group, value in zip(groups, values, strict=True))
+    rows_with = Counter(counts.values())
+    return ", ".join(
+        f"{group} {value}{' each' if rows_with[value] > 1 else ''}"
+        for group, value in zip(groups, values, strict=True)
+    )
 
 
 def _left_out(rows: Mapping[str, object], counted: Mapping[str, object]) -> str:

@@ -89,7 +89,7 @@ def line(rows, **facts):
         (
             [row("sift", 0, 30, 60), row("infoshot", 0, 29, 60), row("uniform", 30, 59, 99)],
             {"contents": SHOTS},
-            "Shots shown, of 3 that Sift finds: Sift 3, InfoShot and Uniform 2.",
+            "Shots shown, of 3 that Sift finds: Sift 3, InfoShot and Uniform 2 each.",
         ),
         (
             [row("sift", 0, 20, 70), row("infoshot", 20, 29, 79), row("uniform", 19, 30, 80)],

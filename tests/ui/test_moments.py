@@ -83,7 +83,7 @@ def test_rows_events_code_and_the_budget_tab_follow_the_range(begin, monkeypatch
     ("fields", "notice"),
     [
         ({"start": "9"}, "the video ends at 3.6 s"),
-        ({"start": "2", "end": "1"}, "must be after the start"),
+        ({"start": "2", "end": "1"}, "must end after it starts"),
         ({"end": "soon"}, "end must be a number"),
     ],
 )

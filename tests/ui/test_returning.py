@@ -70,8 +70,10 @@ def test_a_spaces_frame_comes_back_too_and_only_in_its_own_tab(browser, servers,
         page = context.new_page()
         page.goto(url)
         before = present(app_frame(page))
+        open_tab(app_frame(page), "About")
         page.reload()
         assert shown(app_frame(page)) == before
+        expect(app_frame(page).locator("#about")).to_be_visible()
 
         other = context.new_page()
         other.goto(url)
@@ -117,6 +119,37 @@ def test_a_click_during_a_network_drop_is_done_once_it_is_over(page, browser_kno
     expect(page.locator(".row h3")).to_have_text(["Sift", "Uniform", "VSUMM"])
     expect(page.locator("[data-finished=true]")).to_have_count(3)
     expect(page.locator(".status")).to_be_empty()
+
+
+def test_pictures_that_a_drop_cut_off_are_fetched_again(page):
+    page.route("**/*.jpg", lambda route: route.abort("internetdisconnected"), times=5)
+    upload(page, CLIP)
+    page.wait_for_function("""() => [...document.querySelectorAll(".frames .picture > img")]
+        .filter((image) => image.naturalWidth).length === 18""")
+
+
+def test_an_upload_that_a_reload_cut_short_is_named(page):
+    page.route("**/gradio_api/upload", lambda _: None)
+    page.on("dialog", lambda question: question.accept())
+    page.set_input_files("#upload", CLIP)
+    page.wait_for_selector(".status progress")
+    page.reload()
+    expect(page.locator(".status")).to_contain_text(f"The upload of {CLIP.name} was cut short")
+
+
+def test_back_closes_a_dialog_and_the_keys_scroll_before_any_click(page):
+    upload(page, CLIP)
+    open_tab(page, "About")
+    open_tab(page, "Compare")
+    press(page, "Hide a flash…")
+    page.wait_for_selector("dialog[open]")
+    page.go_back()
+    expect(page.locator("dialog")).to_be_hidden()
+    page.reload()
+    page.wait_for_selector("#about")
+    settle(page)
+    page.keyboard.press("PageDown")
+    page.wait_for_function("document.querySelector('#framesift').scrollTop > 0")
 
 
 def test_an_action_that_is_sent_again_is_done_once(page):
@@ -190,6 +223,16 @@ def test_a_restart_keeps_the_settings_and_says_what_to_do(restartable, browser, 
     assert after == before
     expect(page.locator("#lost")).to_have_count(0)
     page.close()
+
+
+def test_the_password_works_in_a_spaces_frame(restartable, browser):
+    url, *_ = restartable("secret")
+    with space_page(url) as host, browser.new_context() as context:
+        context.set_default_timeout(PATIENCE_MS)
+        page = context.new_page()
+        page.goto(host)
+        sign_in(app_frame(page))
+        expect(page.frame_locator("iframe").locator(".welcome")).to_be_visible()
 
 
 def test_a_page_that_needs_the_password_again_says_so(restartable, browser):

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from framesift import Video
+from framesift.ui.session import flashes
 from framesift.ui.session.preview import Preview
 from framesift.vlm import CAPTION_PROMPTS
 from harness.browsing import open_example, press, row, set_k, settle, upload
@@ -76,6 +77,64 @@ def test_removing_a_row_leaves_the_others_answering_and_can_be_undone(page, runt
     titles(page).to_have_text(["Sift", "InfoShot", "Uniform"])
     expect(page.locator("[data-finished=true]")).to_have_count(3)
     assert len(runtime.batches) == 1
+
+
+def test_removals_can_be_undone_after_other_changes(page):
+    ask(page)
+    press(page, "Remove the Sift row")
+    press(page, "Remove the Uniform row")
+    page.fill("#question", "Another?")
+    press(page, "Undo")
+    titles(page).to_have_text(["InfoShot", "Uniform"])
+    press(page, "Undo")
+    titles(page).to_have_text(["Sift", "InfoShot", "Uniform"])
+    expect(page.locator("[data-finished=true]")).to_have_count(3)
+
+
+def test_each_video_keeps_its_own_answers(page, runtime):
+    answers = page.locator("[data-finished=true] p")
+    runtime.reply = "Mine."
+    ask(page)
+    open_example(page, "meadow")
+    expect(answers).to_have_count(0)
+    runtime.reply = "A meadow."
+    ask(page)
+    press(page, "Back to your upload")
+    expect(answers).to_have_text(["Mine."] * 3)
+    open_example(page, "meadow")
+    expect(answers).to_have_text(["A meadow."] * 3)
+
+    upload(page, CLIP)  # though it has the same name, it could be another video
+    expect(page.locator(".file b")).to_have_text(CLIP.name)
+    expect(page.locator("#asked")).to_have_count(0)
+    assert len(runtime.batches) == 2
+
+
+def test_a_refused_range_does_not_stay_in_its_form(page):
+    page.fill("#range-end", "2")
+    page.fill("#range-start", "3")
+    page.press("#range-start", "Enter")
+    expect(page.get_by_role("alert")).to_have_text("The range must end after it starts, at 3 s.")
+    press(page, "Whole video")
+    expect(page.locator("#range-start")).to_have_value("")
+
+
+def test_a_click_beside_a_dialog_does_not_end_its_work(page, monkeypatch):
+    write, may_write = flashes.write_copy, threading.Event()
+    monkeypatch.setattr(flashes, "write_copy", lambda *given: may_write.wait() and write(*given))
+    press(page, "Hide a flash…")
+    press(page, "Hide it and compare")
+    page.wait_for_selector("#dialog-progress")
+    page.mouse.click(5, 5)
+    may_write.set()
+    expect(page.locator(".flag")).to_be_visible()
+
+
+def test_ask_on_a_phone_brings_an_answer_into_view(page):
+    page.set_viewport_size({"width": 390, "height": 560})
+    expect(page.locator(".answer").first).not_to_be_in_viewport()
+    ask(page)
+    expect(page.locator(".answer").first).to_be_in_viewport()
 
 
 def test_ask_answers_for_rows_that_finish_later(page, runtime):

@@ -1,4 +1,4 @@
-"""Slowing down guesses at the password."""
+"""Signing in: guesses at the password are slowed down, and it works inside a frame."""
 
 import asyncio
 from collections import Counter, defaultdict
@@ -42,6 +42,15 @@ class LoginThrottle:
         async def send_after_any_penalty(message: Message) -> None:
             if message.get("status") == HTTPStatus.BAD_REQUEST:  # Gradio's "Incorrect credentials"
                 await asyncio.sleep(PENALTY_SECONDS)
+            if message["type"] == "http.response.start":
+                message = {**message, "headers": list(map(_partitioned, message["headers"]))}
             await send(message)
 
         await self._app(scope, receive, send_after_any_penalty)
+
+
+def _partitioned(header: tuple[bytes, bytes]) -> tuple[bytes, bytes]:
+    """Let a Space's frame keep the cookie in a browser that blocks third parties' cookies."""
+    name, value = header
+    is_for_frames = name == b"set-cookie" and b"samesite=none" in value.lower()
+    return (name, value + b"; Partitioned") if is_for_frames else header

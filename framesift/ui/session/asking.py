@@ -10,7 +10,7 @@ from pathlib import Path
 from ...errors import InputError, ModelError
 from ...progress import WAIT_REPORT_SECONDS
 from ...prompt import label_frames
-from ...selection import Selection
+from ...selectors import Pick
 from ...vlm import Answer, Model
 from ..resources.jobs import BackgroundJob, announce, end_if_stopped
 from ..runtime import Runtime
@@ -22,7 +22,7 @@ from .rows import Row
 class Exchange:
     """What the model was sent for one row, and what it has said so far."""
 
-    selection: Selection
+    picks: Sequence[Pick]
     prompt: str
     answer: Answer
 
@@ -68,7 +68,7 @@ class Asking:
     def exchange_for(self, row: Row) -> Exchange | None:
         """Return the exchange about the very frames that a row has now."""
         exchange = self._exchanges.get(row.spec.id)
-        if exchange and row.selection and row.selection.picks == exchange.selection.picks:
+        if exchange and row.selection and row.selection.picks == exchange.picks:
             return exchange
         return None
 
@@ -148,13 +148,14 @@ class Asking:
     def _answer_batch(self, rows: Sequence[Row], model: Model) -> None:
         ids = [row.spec.id for row in rows]
         selections = [row.selection for row in rows if row.selection]
+        picks = [selection.picks for selection in selections]
         stream = stream_answers(
             rows[0].clip, selections, self.question, self._runtime, model, close_ups=self.close_ups
         )
         try:
             with closing(stream):
                 for batch in stream:
-                    exchanges = map(Exchange, selections, batch.prompts, batch.answers)
+                    exchanges = map(Exchange, picks, batch.prompts, batch.answers)
                     with self._changing():
                         self._exchanges.update(zip(ids, exchanges, strict=True))
                         if not any(row in self._rows for row in rows):  # none is left to show them

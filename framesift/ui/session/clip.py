@@ -64,6 +64,7 @@ class Clip:
         self.flashes = flashes
         self.original = original
         self.added = added or {}
+        self.identity = folder.name  # shared with any earlier clip of the same video
         self.example: str | None = None  # its name, if it is one of the examples
         self.video = MeteredVideo(path, embedder, pool)
         self.picker = Picker(self.video, pool)

@@ -13,12 +13,14 @@ class KeptUpload:
 
     path: Path
     name: str  # as the visitor knows it
+    identity: str  # its clip's
     question: str
 
     @classmethod
     def of(cls, clip: Clip, question: str, parent: Path) -> "KeptUpload":
         """Link a clip's file into a new folder under `parent`."""
-        return cls(link(clip.path, new_folder(parent) / clip.path.name), clip.video.name, question)
+        path = link(clip.path, new_folder(parent) / clip.path.name)
+        return cls(path, clip.video.name, clip.identity, question)
 
     def delete(self) -> None:
         delete_folder(self.path.parent)

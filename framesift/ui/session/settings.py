@@ -74,7 +74,10 @@ class PageSettings:
         Budget(k=self.k)  # each refuses a bad number
         Budget(fps=self.fps)
         if len(self.shown_rows) > MOST_ROWS:
-            raise InputError(f"The page shows at most {MOST_ROWS} rows. Remove one first.")
+            raise InputError(
+                f"That would make {len(self.shown_rows)} rows, and the page shows at most "
+                f"{MOST_ROWS} rows. Remove some first."
+            )
         for spec in self.rows:
             self.sampler_for(spec)
 

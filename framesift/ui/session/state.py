@@ -27,6 +27,8 @@ from .scheduler import Scheduler
 from .settings import FIRST_K, PageSettings, Removal
 from .sweep import Sweep
 
+MOST_LEFT_ASKINGS = 12  # enough for every example, an upload, and some copies with flashes
+
 
 class Session:
     """Hold `lock` to read or change it. Nothing slow happens under the lock: jobs do that."""
@@ -49,8 +51,9 @@ class Session:
         self.dialog: Dialog | None = None
         self.flash_form = FlashForm()
         self.notice = ""  # why the last action was refused
-        self.removal: Removal | None = None  # if that was the last action, which can be undone
+        self.removals: list[Removal] = []  # which can be undone, the last first
         self.kept_upload: KeptUpload | None = None
+        self._left_askings: dict[str, Asking] = {}  # by the identity of their clips
         self.lost_video_name = ""  # the video of the ended session whose settings it took over
 
         self.warming_up = self.scheduler.start_warming_up()
@@ -115,12 +118,15 @@ class Session:
             VideoError: It cannot be opened. The page then stays as it was.
         """
         clip = open_clip(source, name, self.folder, self.runtime.embedder, self.pool)
+        if self.kept_upload and source == self.kept_upload.path:
+            clip.identity = self.kept_upload.identity
         self._keep_upload(is_leaving_for_example=example is not None)
         if name != self.lost_video_name:  # or else the visitor is going on where they were
             self.settings = self.settings.for_new_video(example)
         self.lost_video_name = ""
         if example:
             clip.example = example.name
+            clip.identity = example.name
             clip.flashes = example.flashes
         self.show(clip)
 
@@ -139,14 +145,25 @@ class Session:
         self.close_dialog()
         for old in self._clips - {clip, clip.as_opened}:
             old.delete()
+        self._change_asking_for(clip)
         self.clip = clip
         self.rows = []
         self.finding = None
-        self.asking = None
         self.sweep = None
+        self.removals = []
         self.apply(self.settings)
         if not self.rows:
             self._resume(clip, rows=[])
+
+    def _change_asking_for(self, clip: Clip) -> None:
+        """Put the open video's answers aside, and bring back any that this clip had."""
+        left = self._left_askings
+        if self.clip and self.asking:
+            self.asking.follow(())  # so that it holds on to no video
+            left[self.clip.identity] = self.asking
+        self.asking = left.pop(clip.identity, None)
+        if len(left) > MOST_LEFT_ASKINGS:
+            del left[next(iter(left))]
 
     @property
     def _clips(self) -> set[Clip]:
@@ -171,7 +188,8 @@ class Session:
         """Keep the rows that these settings leave as they were, and run the others afresh."""
         has_new_range = settings.time_range != self.settings.time_range
         if self.asking:  # a row that is removed now may yet be brought back by Undo
-            self.asking.keep_only({spec.id for spec in (*self.settings.rows, *settings.rows)})
+            specs = *self.settings.rows, *settings.rows, *(each.spec for each in self.removals)
+            self.asking.keep_only({spec.id for spec in specs})
         self.settings = settings
         if self.clip is None:
             return

@@ -33,8 +33,6 @@ def perform(session: Session, name: str, fields: Mapping[str, object]) -> None:
     """
     with session.lock:
         session.notice = ""
-        if name != "undo_removal":
-            session.removal = None
         try:
             require_listed("action", name, _actions)
             _actions[name](session, Form(fields))

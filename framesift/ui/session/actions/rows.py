@@ -3,11 +3,12 @@
 from dataclasses import replace
 from typing import Any
 
+from ....errors import InputError
 from ....selectors import SAMPLERS
 from ....video import TimeRange
 from ...resources.jobs import BackgroundJob
 from ..forms import Form
-from ..settings import Removal, RowSpec
+from ..settings import MOST_ROWS, Removal, RowSpec
 from ..state import Session
 from ..sweep import sweep
 from .registry import action
@@ -28,6 +29,8 @@ def set_range(session: Session, form: Form) -> None:
     """A blank field stands for the video's own start or end."""
     clip = session.clip
     start, end = (form.number(name) if form.text(name) else None for name in ("start", "end"))
+    if end is not None and end <= (start or 0):
+        raise InputError(f"The range must end after it starts, at {start or 0:g} s.")
     time_range = TimeRange(start, end)
     if clip and clip.has_timeline:
         clip.video.part(time_range)  # which refuses a start after the video's end
@@ -95,17 +98,23 @@ def remove_row(session: Session, form: Form) -> None:
     specs = session.settings.rows
     removed = session.require_row(form.text("row")).spec
     session.change_settings(rows=tuple(spec for spec in specs if spec != removed))
-    session.removal = Removal(removed, specs.index(removed))
+    session.removals = [*session.removals, Removal(removed, specs.index(removed))][-MOST_ROWS:]
 
 
 @action
 def undo_removal(session: Session, _: Form) -> None:
-    removal = session.removal
-    session.removal = None
-    if removal:
+    if session.removals:
+        removal = session.removals[-1]
         specs = list(session.settings.rows)
         specs.insert(removal.place, removal.spec)
-        session.change_settings(rows=tuple(specs))
+        samplers_off = session.settings.samplers_off - {removal.spec.name}
+        session.change_settings(rows=tuple(specs), samplers_off=samplers_off)
+        session.removals.pop()
+
+
+@action
+def forget_removals(session: Session, _: Form) -> None:
+    session.removals = []
 
 
 @action

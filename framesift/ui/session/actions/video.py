@@ -8,10 +8,10 @@ from .registry import action
 
 @action
 def open_example(session: Session, form: Form) -> None:
-    """A click on the example that is already open changes nothing."""
+    """A click on the example that is already open changes nothing, and keeps its flashes."""
     example = EXAMPLES[form.choice("example", EXAMPLES)]
     clip = session.clip
-    if not (clip and clip.example == example.name and not clip.reading.error):
+    if not (clip and clip.as_opened.example == example.name and not clip.reading.error):
         session.open_video(example.video, example.video.name, example)
 
 

@@ -27,6 +27,7 @@ export class Connection {
     Object.assign(this, { gradio, status, draw });
     setInterval(() => (!document.hidden || this.#uploads) && this.watch(), KEEP_ALIVE_MS);
     document.addEventListener("visibilitychange", () => document.hidden || this.watch());
+    addEventListener("focus", () => this.#isAnswering && this.watch()); // a duplicate may have acted
   }
 
   /** Go on with this tab's session, or begin one. Return the server's reply, which has the shell. */

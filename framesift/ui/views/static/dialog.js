@@ -11,9 +11,11 @@ export class Dialog {
     element.addEventListener("mousedown", (event) => {
       if (!isOnBackdrop(event, element)) return;
       event.preventDefault(); // or the press takes the focus that closing gives back
-      // The second half of a double click that opened it lands on the backdrop.
-      if (event.detail < 2) onDismiss();
+      // The second half of a double click that opened it lands here. And work ends only on purpose.
+      const isSlip = event.detail > 1 || element.querySelector("#dialog-progress");
+      if (!isSlip) onDismiss();
     });
+    addEventListener("popstate", () => element.open && onDismiss());
   }
 
   /** Open it if it has content, unless the server has yet to hear that it was dismissed. */

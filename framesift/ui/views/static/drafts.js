@@ -9,6 +9,13 @@ export function readDrafts(root) {
   return Object.fromEntries(fields.map((field) => [keyOf(field), field.value]));
 }
 
+/** Put back the server's values in forms that are sent as they change, and may have been refused. */
+export function resetRefused(root) {
+  for (const form of root.querySelectorAll("form[data-on-change]:not([data-on-submit])")) {
+    if (!form.querySelector(":is(input, select):focus")) form.reset();
+  }
+}
+
 export function restoreDrafts(root, drafts) {
   for (const field of root.querySelectorAll(FIELDS)) field.value = drafts[keyOf(field)] ?? field.value;
 }

@@ -3,10 +3,11 @@
 import { Connection } from "./connection.js";
 import { connectControls, inheritedData } from "./controls.js";
 import { Dialog } from "./dialog.js";
-import { readDrafts, restoreDrafts } from "./drafts.js";
+import { readDrafts, resetRefused, restoreDrafts } from "./drafts.js";
 import { keepingFocus } from "./focus.js";
 import { recall, remember } from "./memory.js";
 import { morph } from "./morph.js";
+import { onBrokenPicture, retryBrokenPictures } from "./pictures.js";
 import { connectPlayer } from "./player.js";
 import { connectRange } from "./range.js";
 import { StatusLines } from "./status.js";
@@ -23,7 +24,7 @@ export function start(root, gradio) {
 
 class Page {
   #status = new StatusLines();
-  #leftOff = null; // the player's time and the drafts from before a reload, until they are restored
+  #leftOff = null; // where the visitor was before a reload, until that is restored
   #isUploadInDialog = false;
   #connection;
   #dialog;
@@ -49,10 +50,18 @@ class Page {
     this.#dialog = new Dialog(root.querySelector("dialog"), () => send("close_dialog", root));
     this.#uploader = new Uploader(this.#status, reply.uploadMb);
     this.#updateDialog();
-    connectTabs(root, (tab) => tab === "budget" && send("sweep_budgets", root));
+    onBrokenPicture(root, () => this.#connection.watch());
+    // A Space's page makes a new frame when it is reloaded, with no tab in its address.
+    if (this.#leftOff?.hash && !location.hash) history.replaceState(null, "", this.#leftOff.hash);
+    connectTabs(root, (tab) => {
+      this.#rememberPlace();
+      if (tab === "budget") send("sweep_budgets", root);
+    });
+    root.tabIndex = -1;
+    root.focus({ preventScroll: true }); // it is what scrolls, so the keys must go to it
 
     // Firefox loses what a page in a frame stores as it goes, so pagehide alone is too late.
-    for (const type of ["input", "timeupdate", "pagehide"]) {
+    for (const type of ["input", "scrollend", "timeupdate", "pagehide"]) {
       addEventListener(type, () => this.#rememberPlace(), true);
     }
     // A page that Back brings out of the browser's cache has lost its line, and may be out of date.
@@ -62,11 +71,12 @@ class Page {
 
   #send(action, element, entries = []) {
     const fields = { ...inheritedData(element), playhead: this.#player.seconds() };
-    const isOpening = action.startsWith("open_");
+    const isOpening = action.startsWith("open_") && element.ariaPressed !== "true";
     const isClosingDialog = action === "close_dialog";
     if (isOpening || (isClosingDialog && this.#isUploadInDialog)) this.#uploader.cancel();
     this.#uploadAndSend(action, fields, entries);
     if (isClosingDialog) this.#updateDialog();
+    if (action === "ask") this.root.querySelector(".answer")?.scrollIntoView({ block: "nearest" });
   }
 
   /** Each file among the entries is uploaded first, and goes as its path on the server. */
@@ -98,17 +108,27 @@ class Page {
       }
       this.#updateDialog();
     });
-    if (this.#connection.outbox.isEmpty) this.root.ariaBusy = false;
+    retryBrokenPictures(this.root);
+    if (this.#connection.outbox.isEmpty) {
+      this.root.ariaBusy = false;
+      if ("notice" in regions) resetRefused(this.root);
+    }
     if (this.#leftOff) {
       restoreDrafts(this.root, this.#leftOff.drafts);
       this.#player.seek(this.#leftOff.seconds);
+      this.root.scrollTop = this.#leftOff.scrollTop;
       this.#leftOff = null;
     }
     this.#rememberPlace();
   }
 
   #rememberPlace() {
-    const place = this.#leftOff ?? { seconds: this.#player.seconds(), drafts: readDrafts(this.root) };
+    const place = this.#leftOff ?? {
+      seconds: this.#player.seconds(),
+      drafts: readDrafts(this.root),
+      scrollTop: this.root.scrollTop,
+      hash: location.hash,
+    };
     remember("left-off", place);
   }
 

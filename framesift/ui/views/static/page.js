@@ -60,7 +60,7 @@ class Page {
     root.tabIndex = -1;
     root.focus({ preventScroll: true }); // it is what scrolls, so the keys must go to it
 
-    // Firefox loses what a page in a frame stores as it goes, so pagehide alone is too late.
+    // Firefox may lose what a page in a frame stores as it goes, so pagehide alone is not enough.
     for (const type of ["input", "scrollend", "timeupdate", "pagehide"]) {
       addEventListener(type, () => this.#rememberPlace(), true);
     }

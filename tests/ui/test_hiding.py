@@ -176,7 +176,7 @@ def test_a_refused_picture_blocks_nothing(page, tmp_path):
     for name, cause in ("notes.png", "must be one of"), ("half.jpg", "half.jpg cannot be read"):
         page.set_input_files("#choose-own input", tmp_path / name)
         expect(refusal(page)).to_contain_text(cause)
-        expect(page.get_by_role("radio", name="cat")).to_be_checked()
+        expect(page.get_by_role("radio", name="coffee")).to_be_checked()
     hide(page, 1)
     expect(page.locator(".flag")).to_have_count(1)
 

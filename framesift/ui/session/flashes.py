@@ -34,7 +34,7 @@ class OwnPicture:
 class FlashForm:
     """What the form holds. It outlasts the dialog and the video."""
 
-    picture: str = next(iter(PICTURES))  # a name in PICTURES, or OWN
+    picture: str = "coffee"  # a name in PICTURES, or OWN. The first example already has the cat
     own: OwnPicture | None = None
     pattern: str = "cut"
     words: str = USUAL_WORDS

@@ -22,6 +22,7 @@ from framesift.video import Timeline, write_h264
 from tests.support.barcode import AWKWARD
 from tests.support.clips import texture
 from tests.support.colours import COLOUR_EMBEDDER
+from tests.support.sessions import finish
 
 THREADS_THAT_FREE_ALL = """
 import threading, numpy as np, psutil
@@ -54,11 +55,6 @@ def session(runtime):
     session = sessions.find(sessions.begin())
     yield session
     session.delete()
-
-
-def finish(session):
-    for job in session.jobs:
-        job.follow()
 
 
 def test_what_a_video_keeps_is_measured_and_is_within_what_was_reserved(session):

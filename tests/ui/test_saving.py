@@ -22,6 +22,7 @@ from harness.browsing import open_example, picked, press, row, settle, upload
 from tests.support.barcode import AWKWARD
 from tests.support.paths import ROOT
 from tests.support.reports import rows_of, text_of
+from tests.support.sessions import finish
 
 CLIP = AWKWARD / "vp9.webm"
 MARKUP = "<img src=x onerror=alert(1)> & more"
@@ -128,8 +129,7 @@ def session(runtime):
 
 def do(session, action, **fields):
     perform(session, action, fields)
-    for job in session.jobs:
-        job.follow()
+    finish(session)
 
 
 def take(session, action):

@@ -22,6 +22,7 @@ from framesift.ui.session.settings import PageSettings, RowSpec
 from framesift.ui.session.store import SessionStore
 from framesift.ui.views import snippets
 from tests.support.barcode import AWKWARD
+from tests.support.sessions import finish
 
 
 @pytest.fixture
@@ -40,11 +41,6 @@ def snippet(write, row):
     return write(
         snippets.SnippetVideo(row.clip.video.name), row.sampler, row.budget, row.time_range
     )
-
-
-def finish(session):
-    for job in session.jobs:
-        job.follow()
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from framesift.ui.session.rows import Row
 from framesift.ui.session.settings import RowSpec
 from framesift.ui.session.store import SessionStore
 from tests.support.barcode import AWKWARD
+from tests.support.sessions import finish
 
 CLIP = AWKWARD / "h264_bframes.mp4"
 PATIENCE_SECONDS = 120
@@ -42,11 +43,6 @@ def wait_at(gate):
 def hold(monkeypatch, owner, name, gate):
     method = getattr(owner, name)
     monkeypatch.setattr(owner, name, lambda *arguments: wait_at(gate) or method(*arguments))
-
-
-def finish(session):
-    for job in session.jobs:
-        job.follow()
 
 
 def test_a_row_that_is_resumed_with_the_rest_is_asked_too(session, monkeypatch, gate):

@@ -13,6 +13,7 @@ from framesift.ui.session.actions import perform
 from framesift.ui.session.settings import RowSpec
 from framesift.ui.session.store import SessionStore
 from tests.support.barcode import AWKWARD
+from tests.support.sessions import finish
 
 EARLY = Hidden("cut", 0, (1.0,) * 5, (0, 0, 1, 1))
 LATE = replace(EARLY, first=25, shown=(1.0,) * 25)  # from 1 to 2 s
@@ -34,8 +35,7 @@ def test_a_flash_outside_the_range_is_not_missed(runtime, tmp_path, flashes, exp
     session.clip.flashes = flashes
     perform(session, "set_range", {"start": 1.1, "end": 1.6})
     perform(session, "sweep_budgets", {})
-    for job in session.jobs:
-        job.follow()
+    finish(session)
 
     regions = render_regions(session)
     write_report(session.comparison(), tmp_path / "report.html")

@@ -181,7 +181,10 @@ def test_the_answers_of_rows_that_cannot_come_back_are_let_go(session):
     for _ in range(3):
         do(session, "save_row", sampler="uniform")
         do(session, "remove_row", row=session.rows[-1].spec.id)
-    assert len(session.asking.answers) == 3  # of the two rows, and of the one that Undo offers
+    assert len(session.asking.answers) == 5  # of the two rows, and of the three that Undo offers
+    do(session, "forget_removals")
+    do(session, "set_question", question="Why?")
+    assert len(session.asking.answers) == 2
 
 
 def test_the_report_says_how_unfinished_rows_and_answers_stand(session, runtime):

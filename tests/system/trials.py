@@ -184,9 +184,12 @@ def stopping(folder, _):
 
 
 def large(folder, is_short):
-    """Four times the length may take five times as long, and 4 kB more for each frame."""
+    """Four times the length may take five times as long, and 4 kB more for each frame.
+
+    The shorter video of each pair has several keyframes, so that both get as many decoders.
+    """
     rows = []
-    for size, length in ("320x180", 240 if is_short else 3600), (UHD, 20):
+    for size, length in ("320x180", 240 if is_short else 3600), (UHD, 80):
         spare_bytes = length * 30 * 4096
         with running_app() as app, ready_tab(app) as tab:
             idle, allowed = app.megabytes(), None

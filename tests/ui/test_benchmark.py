@@ -82,10 +82,10 @@ def test_a_lead_that_needs_a_backbone_says_so(results):
 
 def test_the_cost_follows_the_figures(results):
     set_cell(results, "times", "Sift", "60 s of video", "0.001")
-    set_cell(results, "times", "VSUMM", "60 s of video", "999 †")
+    set_cell(results, "times", "VSUMM", "60 s of video", "999")
     cost = said(results, "cost")
     assert "Sift takes 0.001 s" in cost
-    assert "Sift is quickest, at 0.001 s. VSUMM is slowest, at 999 s†." in cost
+    assert "Sift is quickest, at 0.001 s. VSUMM is slowest, at 999 s." in cost
 
 
 def test_a_sampler_wins_only_if_the_weakest_of_its_leading_forms_does():

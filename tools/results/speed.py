@@ -6,10 +6,10 @@ from framesift.selectors import configure
 
 from .runs import named, table
 
-# For instance: | `infoshot` on `hsv` † | 0.08 / 0.35 / 0.15 | 0.85 / 1.2 / 1.3 | 8.6 / 9.6 / 9.2 |
+# For instance: | `infoshot` on `hsv` | 0.08 / 0.35 / 0.15 | 0.85 / 1.2 / 1.3 | 8.6 / 9.6 / 9.2 |
 # The first of each cell's three times is the library's.
 SAMPLER_ROW = re.compile(
-    r"^\| `(?P<name>\w+)`(?: on `(?P<backbone>\w+)`)?(?P<query> with a query)?(?P<mark> †)? "
+    r"^\| `(?P<name>\w+)`(?: on `(?P<backbone>\w+)`)?(?P<query> with a query)? "
     r"\| (?P<short>[\d.]+) /[^|]+\| (?P<minute>[\d.]+) /",
     re.MULTILINE,
 )
@@ -20,7 +20,7 @@ def picking_times(page):
         "times",
         "Time to pick",
         "Seconds to pick 8 frames from a 640x360 video, on 2 CPU cores with no GPU. Each ran once, "
-        "and times vary by a quarter. † Timed with the first release, on a quicker run.",
+        "and times vary by a quarter.",
         ["5 s of video", "60 s of video"],
         [_row(match) for match in SAMPLER_ROW.finditer(page)],
     )
@@ -32,5 +32,7 @@ def _row(match):
         options["backbone"] = match["backbone"]
     if match["query"]:
         options["query"] = "anything"
-    cells = [match[length] + (match["mark"] or "") for length in ("short", "minute")]
-    return {**named(configure(match["name"], **options)), "cells": cells}
+    return {
+        **named(configure(match["name"], **options)),
+        "cells": [match["short"], match["minute"]],
+    }

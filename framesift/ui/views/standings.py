@@ -15,7 +15,6 @@ Outcome = Literal["best", "near-tie", "behind", "not measured"]
 
 RATE = re.compile(r"([\d.]+) \(([\d.]+)-([\d.]+)\)")  # 98.9 (97.5-99.5)
 TIMES, TIMES_COLUMN = "times", "60 s of video"
-OLDER_MARK = " †"
 
 
 @dataclass(frozen=True)
@@ -96,7 +95,6 @@ class Time(NamedTuple):
 
     seconds: float
     text: str  # with as many digits as were measured
-    is_older: bool
 
 
 @dataclass(frozen=True)
@@ -162,7 +160,11 @@ class Standings:
         measured = {entrant for ranking in rankings for entrant in ranking.scores}
         entrants = [entrant for entrant in _every_entrant() if entrant in measured]
         cells = _column(tables[TIMES], TIMES_COLUMN, {})
-        times = {entrant: _time(cells[entrant]) for entrant in entrants if entrant in cells}
+        times = {
+            entrant: Time(float(cells[entrant]), cells[entrant])
+            for entrant in entrants
+            if entrant in cells
+        }
         return cls(entrants, rankings, dict(sorted(times.items(), key=lambda item: item[1])))
 
     @property
@@ -216,8 +218,3 @@ def _ranking(goal: Goal, tables: Mapping[str, Table]) -> Ranking:
             value, low, high = map(float, numbers)
             scores.setdefault(entrant, Score(value, low, high, name != goal.tables[0]))
     return Ranking(goal, dict(sorted(scores.items(), key=lambda item: -item[1].value)))
-
-
-def _time(cell: str) -> Time:
-    text = cell.removesuffix(OLDER_MARK)
-    return Time(float(text), text, is_older=cell.endswith(OLDER_MARK))

@@ -1,10 +1,13 @@
 """The page fits where it is shown: a projector, a phone, a tablet and a Space's frame."""
 
+import threading
+
 import pytest
 from playwright.sync_api import expect
 
 from framesift.ui.resources.bundled import EXAMPLES
 from framesift.ui.resources.limits import ServerLimits
+from framesift.ui.session.rows import Row
 from harness.browsing import PATIENCE_MS, open_example, press, row, set_k, settle, upload
 from harness.footage import encode
 from harness.space_page import app_frame, space_page
@@ -164,7 +167,7 @@ def test_frames_take_the_videos_shape(visit, tmp_path, size, least_area, rows_in
     assert_in_view(app.locator("video"))
 
 
-def test_a_row_of_many_frames_says_how_many_and_unfolds(visit):
+def test_a_row_of_many_frames_says_how_many_and_unfolds(visit, monkeypatch):
     app = visit(PROJECTOR)
     open_example(app, "meadow")
     sift = row(app, "sift")
@@ -181,7 +184,11 @@ def test_a_row_of_many_frames_says_how_many_and_unfolds(visit):
     expect(shown).to_have_count(64)
 
     most = ServerLimits().k
+    pick, may_pick = Row.pick, threading.Event()
+    monkeypatch.setattr(Row, "pick", lambda row: may_pick.wait() and pick(row))
     set_k(app, most)
+    expect(shown).to_have_count(0)
+    may_pick.set()
     expect(shown).to_have_count(most)
     sift.get_by_text("Show fewer").click()
     expect(shown).to_have_count(15)

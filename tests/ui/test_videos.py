@@ -86,12 +86,14 @@ def test_clicking_the_timeline_seeks_without_the_server(page):
     ],
 )
 def test_a_bad_file_is_explained_and_the_page_carries_on(page, name, cause):
-    open_example(page, "meadow")
+    upload(page, AWKWARD / "vp9.webm")
     upload(page, AWKWARD / name)
     expect(page.get_by_role("alert")).to_contain_text(f"{name}: ")
     assert cause in page.get_by_role("alert").inner_text().removeprefix(name)
     expect(page.locator("[data-action=read_again]")).to_have_count(0)
-    expect(page.locator(".file b")).to_have_text("meadow.mp4")
+    if cause == "truncated":  # its header is whole, so it opens
+        press(page, "Back to your upload")
+    expect(page.locator(".file b")).to_have_text("vp9.webm")
     expect(page.locator(".frames .picture > img")).to_have_count(18)
 
     upload(page, AWKWARD / "single_frame.mp4")

@@ -1,4 +1,4 @@
-"""The visitor's latest upload, which stays while they look at an example."""
+"""The visitor's last good upload, which stays until they have another."""
 
 from dataclasses import dataclass
 from pathlib import Path

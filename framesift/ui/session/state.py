@@ -10,7 +10,7 @@ from ...comparison.contents import Contents
 from ...comparison.facts import Comparison
 from ...errors import InputError
 from ..resources.bundled import ExampleVideo
-from ..resources.jobs import BackgroundJob
+from ..resources.jobs import BackgroundJob, end_if_stopped
 from ..resources.pool import ResourcePool
 from ..resources.storage import delete_folder
 from ..runtime import Runtime
@@ -53,6 +53,7 @@ class Session:
         self.notice = ""  # why the last action was refused
         self.removals: list[Removal] = []  # which can be undone, the last first
         self.kept_upload: KeptUpload | None = None
+        self._replacing: BackgroundJob[None] | None = None  # of that by a newer upload
         self._left_askings: dict[str, Asking] = {}  # by the identity of their clips
         self.lost_video_name = ""  # the video of the ended session whose settings it took over
 
@@ -64,7 +65,12 @@ class Session:
         # Each is read once, since another thread may set it to None.
         owners = self.asking, self.dialog, *self.rows
         clip = self.clip
-        jobs = [self.sweep, self.finding, *(owner.job for owner in owners if owner)]
+        jobs = [
+            self.sweep,
+            self.finding,
+            self._replacing,
+            *(owner.job for owner in owners if owner),
+        ]
         jobs += clip.jobs if clip else []
         return [job for job in jobs if job]
 
@@ -120,7 +126,7 @@ class Session:
         clip = open_clip(source, name, self.folder, self.runtime.embedder, self.pool)
         if self.kept_upload and source == self.kept_upload.path:
             clip.identity = self.kept_upload.identity
-        self._keep_upload(is_leaving_for_example=example is not None)
+        self._keep_upload()
         if name != self.lost_video_name:  # or else the visitor is going on where they were
             self.settings = self.settings.for_new_video(example)
         self.lost_video_name = ""
@@ -129,15 +135,26 @@ class Session:
             clip.identity = example.name
             clip.flashes = example.flashes
         self.show(clip)
+        if self.kept_upload and not example:
+            self._replacing = BackgroundJob(lambda: self._delete_kept_upload_after(clip))
 
-    def _keep_upload(self, *, is_leaving_for_example: bool) -> None:
-        """One stray click opens an example, and an upload may have taken minutes."""
-        if self.kept_upload and not is_leaving_for_example:
+    def _keep_upload(self) -> None:
+        """It may have taken minutes, and what replaces it may be a slip or a broken file."""
+        shown = self.clip.as_opened if self.clip else None
+        if shown and not shown.example and not shown.reading.error:
+            self._delete_kept_upload()
+            self.kept_upload = KeptUpload.of(shown, self.settings.question, self.folder)
+
+    def _delete_kept_upload_after(self, newer: Clip) -> None:
+        newer.wait_until_read()
+        with self.lock:
+            end_if_stopped()  # another video may have been opened meanwhile
+            self._delete_kept_upload()
+
+    def _delete_kept_upload(self) -> None:
+        if self.kept_upload:
             self.kept_upload.delete()
-            self.kept_upload = None
-        if is_leaving_for_example and self.clip and not self.clip.as_opened.example:
-            question = self.settings.question
-            self.kept_upload = KeptUpload.of(self.clip.as_opened, question, self.folder)
+        self.kept_upload = None
 
     def show(self, clip: Clip) -> None:
         """Run every row on this clip, and delete the clips that it has no use for."""

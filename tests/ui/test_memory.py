@@ -13,6 +13,7 @@ from PIL import Image
 
 from framesift import select
 from framesift.ui.resources import costs, storage
+from framesift.ui.resources.jobs import stop_all
 from framesift.ui.resources.limits import MB, ServerLimits
 from framesift.ui.resources.metered_video import MeteredVideo
 from framesift.ui.resources.pool import OverCapacityError, ResourcePool
@@ -76,6 +77,7 @@ def test_what_a_video_keeps_is_measured_and_is_within_what_was_reserved(session)
 @contextmanager
 def tracing():
     """Give a dict that gains the bytes kept by the block, and the most that it took."""
+    stop_all(patience_seconds=120)  # or the work of earlier tests' tabs would be traced too
     figures = {}
     tracemalloc.start()
     try:

@@ -5,6 +5,7 @@ import importlib
 import os
 import signal
 import sys
+import threading
 from functools import partial
 from typing import Any
 
@@ -38,9 +39,19 @@ FONTS = gr.themes.LocalFont("Source Sans Pro", weights=(400, 700)), "system-ui",
 
 
 class _Blocks(gr.Blocks):
-    """Lets a call over plain HTTP leave out its last arguments, as one by gradio_client may."""
+    """A Gradio app that owns its visitors' sessions."""
+
+    def __init__(self, sessions: SessionStore) -> None:
+        super().__init__(title="framesift", fill_width=True, analytics_enabled=False)
+        self._sessions = sessions
+
+    def close(self, verbose: bool = True) -> None:
+        """Stop serving, and end the sessions."""
+        super().close(verbose)
+        self._sessions.close()
 
     def validate_inputs(self, block_fn: BlockFunction, inputs: list[Any]) -> None:
+        """Let a call over plain HTTP leave out its last arguments, as one by gradio_client may."""
         inputs += [getattr(each, "value", None) for each in block_fn.inputs[len(inputs) :]]
 
 
@@ -64,7 +75,8 @@ def launch(
         block: Whether to serve until Ctrl+C or SIGTERM, or to return at once.
 
     Returns:
-        The app. If it is still running, `local_url` is its address and `close()` stops it.
+        The app. If it is still running, `local_url` is its address, and `close()` stops it and
+        deletes its visitors' files.
 
     Raises:
         InputError: A FRAMESIFT_LIMIT_* setting is not a whole number.
@@ -101,9 +113,11 @@ def launch(
         run_history=False,
         ssr_mode=False,
     )
+    threading.Thread(target=sessions.keep_tidy, name="framesift-tidy", daemon=True).start()
     if block:
         blocks.block_thread()
         stop_all(patience_seconds=CLOSING_SECONDS)
+        sessions.close()
     return blocks
 
 
@@ -122,7 +136,7 @@ def _build(sessions: SessionStore) -> gr.Blocks:
     def leave(request: gr.Request) -> None:
         sessions.leave(request.session_hash)
 
-    blocks = _Blocks(title="framesift", fill_width=True, analytics_enabled=False)
+    blocks = _Blocks(sessions)
     with blocks:
         add_page(sessions)
         blocks.unload(leave)

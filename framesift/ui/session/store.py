@@ -30,7 +30,7 @@ class SessionStore:
         self.folder = storage.new_folder(storage.root())
         self._sessions: dict[str, Session] = {}
         self._lock = threading.Lock()
-        threading.Thread(target=self._keep_tidy, daemon=True).start()
+        self._closed = threading.Event()
 
     def begin(self) -> str:
         """Open a session and return its secret. A full server first ends one that is unused.
@@ -63,9 +63,7 @@ class SessionStore:
         for session in sessions:
             if session.presence.gradio_hash == gradio_hash:
                 check = partial(_stop_if_gone, session, gradio_hash, time.monotonic())
-                timer = threading.Timer(GRACE_SECONDS, check)
-                timer.daemon = True
-                timer.start()
+                _call_later(GRACE_SECONDS, check)
 
     def tidy(self) -> None:
         """Delete the sessions that have been idle too long, and the uploads that have ended."""
@@ -75,6 +73,21 @@ class SessionStore:
         storage.delete_uploads(older_than_seconds=min(UPLOAD_SECONDS, keep_seconds))
         self.pool.measure_disk()
         return_freed_memory()
+
+    def keep_tidy(self) -> None:
+        """Tidy at intervals, until `close`."""
+        while not self._closed.wait(TIDY_SECONDS):
+            self.tidy()
+
+    def close(self) -> None:
+        """End every session, and delete their files."""
+        self._closed.set()
+        while self._end_idlest(lambda _: True):
+            pass
+        storage.delete_folder(self.folder)
+        # Not at once: a fresh upload may belong to another server in this process.
+        last_sweep = partial(storage.delete_uploads, older_than_seconds=UPLOAD_SECONDS)
+        _call_later(UPLOAD_SECONDS + storage.FILE_CLOCK_LAG_SECONDS, last_sweep)
 
     def _end_idlest(self, may_end: Callable[[Session], bool]) -> bool:
         with self._lock:
@@ -86,10 +99,11 @@ class SessionStore:
         session.delete()
         return True
 
-    def _keep_tidy(self) -> None:
-        while True:
-            time.sleep(TIDY_SECONDS)
-            self.tidy()
+
+def _call_later(seconds: float, call: Callable[[], None]) -> None:
+    timer = threading.Timer(seconds, call)
+    timer.daemon = True
+    timer.start()
 
 
 def _stop_if_gone(session: Session, gradio_hash: str | None, line_broke_at: float) -> None:

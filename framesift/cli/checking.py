@@ -97,6 +97,8 @@ def _ask_about_example(address: str, name: str, k: int) -> dict[str, Any]:
         raise InputError(f"address must be USER/NAME or start with http, got {address!r}")
     example = EXAMPLES[name]
     password = os.environ.get("FRAMESIFT_PASSWORD")
+    # The client reports the address to Hugging Face unless both this and its argument say no.
+    os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
     try:
         client = Client(
             space[1] if space else address,

@@ -7,6 +7,7 @@ Needs Linux, the ffmpeg command, and ResNet-18, SigLIP and the model downloaded 
 
 import argparse
 import http.client
+import os
 import socket
 import subprocess
 import sys
@@ -56,6 +57,7 @@ def ready_tab(app):
 
 
 def api(app):
+    os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
     return closing(Client(app.url, verbose=False, analytics_enabled=False))
 
 

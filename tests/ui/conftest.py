@@ -8,6 +8,11 @@ from harness.browsing import DESKTOP, PATIENCE_MS, launch_chromium
 from tests.ui.scripted import ScriptedRuntime
 
 
+@pytest.fixture(autouse=True)
+def no_telemetry(monkeypatch):
+    monkeypatch.setattr("gradio_client.client.send_telemetry", lambda **_: None)
+
+
 @pytest.fixture(scope="package")
 def scripted():
     return ScriptedRuntime()

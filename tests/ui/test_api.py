@@ -30,7 +30,6 @@ def client(servers, runtime):
 def test_the_manuals_example_runs_and_leaves_no_copy(servers, runtime, tmp_path, monkeypatch):
     shutil.copy(CLIP, tmp_path / "clip.mp4")
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("GRADIO_ANALYTICS_ENABLED", "False")
     (code,) = re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL)
     exec(code.replace("http://127.0.0.1:7860", servers["scripted"]), names := {})
     names["client"].close()

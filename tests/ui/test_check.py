@@ -56,6 +56,14 @@ def test_it_gives_the_password_but_not_the_hub_token(check, runtime, monkeypatch
         page.close()
 
 
+def test_it_reports_the_address_to_no_telemetry(check, servers, runtime, monkeypatch):
+    runtime.reply, sent = "A cat.", []
+    monkeypatch.setenv("GRADIO_ANALYTICS_ENABLED", "True")
+    monkeypatch.setattr("gradio_client.client.send_telemetry", lambda **data: sent.append(data))
+    assert check(servers["scripted"])[0] == 0
+    assert sent == []
+
+
 def test_a_bad_address_is_one_clear_line(check):
     with socket.socket() as not_listening:
         not_listening.bind(("127.0.0.1", 0))

@@ -143,6 +143,7 @@ def test_an_event_seeks_and_a_range_is_dragged_typed_and_cleared(page):
     found = framesift.find_events(video)
     expect(page.locator("#events button")).to_have_count(len(found))
     page.locator("#events button").first.click()
+    page.wait_for_function("document.querySelector('video')?.currentTime > 0")
     seconds = player_seconds()
     assert found[0].start_seconds < seconds < found[0].end_seconds
 

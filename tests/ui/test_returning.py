@@ -225,6 +225,21 @@ def test_a_restart_keeps_the_settings_and_says_what_to_do(restartable, browser, 
     page.close()
 
 
+def test_the_player_shows_its_first_frame_before_it_returns_to_its_place(page):
+    open_example(page, "meadow")
+    page.click(".flag")
+    page.wait_for_function("document.querySelector('video').currentTime > 7")
+    page.add_init_script("""
+        window.firstAt = {};
+        for (const type of ["durationchange", "seeking"])
+          addEventListener(type, () => (firstAt[type] ??= performance.now()), true);
+    """)
+    page.reload()
+    page.wait_for_function("firstAt.seeking && document.querySelector('video').currentTime > 7")
+    waited_ms = page.evaluate("firstAt.seeking - firstAt.durationchange")
+    assert waited_ms > 250, "or Chromium now and then keeps the first frame on show"
+
+
 def test_the_password_works_in_a_spaces_frame(restartable, browser):
     url, *_ = restartable("secret")
     with space_page(url) as host, browser.new_context() as context:

@@ -1,6 +1,9 @@
 // The player and the timelines. All of this happens in the browser.
 
 const PICTURE_PATIENCE_MS = 3_000;
+// Chromium never paints a frame that comes while the first is still on its way to the screen, so
+// a seek right after loading can leave the first frame on show under another time.
+const FIRST_FRAME_MS = 300;
 
 export function connectPlayer(root, { onUnplayable }) {
   const player = () => root.querySelector("video");
@@ -54,7 +57,7 @@ export function connectPlayer(root, { onUnplayable }) {
   onMedia("error", onUnplayable);
   // The picture's size comes with the metadata, or in WebKit at times just after it. It never comes
   // if the browser can play only the sound.
-  const seekIfWanted = () => wanted !== null && seek(wanted);
+  const seekIfWanted = () => setTimeout(() => wanted !== null && seek(wanted), FIRST_FRAME_MS);
   onMedia("resize", seekIfWanted);
   onMedia("loadedmetadata", () => {
     const video = player();

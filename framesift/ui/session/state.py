@@ -53,7 +53,7 @@ class Session:
         self.notice = ""  # why the last action was refused
         self.removals: list[Removal] = []  # which can be undone, the last first
         self.kept_upload: KeptUpload | None = None
-        self._replacing: BackgroundJob[None] | None = None  # of that by a newer upload
+        self._replacing: BackgroundJob[None] | None = None  # deletes it once a newer one is read
         self._left_askings: dict[str, Asking] = {}  # by the identity of their clips
         self.lost_video_name = ""  # the video of the ended session whose settings it took over
 
